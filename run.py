@@ -2,7 +2,8 @@
 
 python3 run.py grade hw2_em examples/hw2_em.py    any tightbound command
 python3 run.py test [PYTEST ARGUMENTS]            the tests
-python3 run.py lint                               ruff and mypy
+python3 run.py test-systems [PYTEST ARGUMENTS]    the tests that need a browser, Wine or a container
+python3 run.py lint                               ruff, mypy and the rules on imports
 python3 run.py benchmark [NAME] [ARGUMENTS]       a script in benchmarks/; default: peers
 """
 
@@ -41,6 +42,12 @@ def python(*arguments: str, cwd: Path = Path(), to_stderr: bool = False) -> None
 def lint() -> None:
     python("-m", "ruff", "check", ".", cwd=ROOT)
     python("-m", "ruff", "format", "--check", ".", cwd=ROOT)
+    python(
+        "-c",
+        "from importlinter.cli import lint_imports_command as run; run()",
+        "--no-logo",
+        cwd=ROOT,
+    )
     # Stubs, references and mistakes share their file names, so each folder is checked apart.
     engine = ["autograder/tightbound", "benchmarks", "run.py", "solutions/alternatives"]
     solutions = [str(path) for path in ROOT.glob("solutions/*.py")]
@@ -57,9 +64,11 @@ def lint() -> None:
 def main(command: str = "--help", *rest: str) -> None:
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("tightbound needs Python 3.10 or later.")
-    set_up("[dev]" if command in ("test", "lint", "benchmark") else "")
+    set_up("[dev]" if command in ("test", "test-systems", "lint", "benchmark") else "")
     if command == "test":
         python("-m", "pytest", "-n", "auto", *rest, cwd=ROOT)
+    elif command == "test-systems":
+        python("-m", "pytest", "-n", "auto", *rest or ["tests/systems"], cwd=ROOT)
     elif command == "lint":
         lint()
     elif command == "benchmark":

@@ -4,7 +4,7 @@ import json
 import sys
 from pathlib import Path
 
-from tightbound.course import Course
+from tightbound.course.files import Course
 from tightbound.grading.grader import Grader
 
 grader = Grader(Course.find().assignment("hw2_em"))

@@ -10,8 +10,8 @@ import pickle
 from pathlib import Path
 from typing import Any
 
+from tightbound.core.submission.source import Source
 from tightbound.grading.grader import Grader
-from tightbound.student.notebook import Source
 
 RUN_CHECK = """
 import pickle

@@ -19,7 +19,7 @@ from measuring import Measured, measure
 from peer_checks import export_checks
 from tools import PEERS, Floor, Nbgrader, Otter, Pytest, Scores, Tightbound, Tool
 
-from tightbound.course import BUNDLED, Course
+from tightbound.course.files import BUNDLED, Course
 from tightbound.grading.batch import cores
 from tightbound.grading.grader import Grader
 

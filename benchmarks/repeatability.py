@@ -15,7 +15,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tightbound.course import BUNDLED, Course
+from tightbound.course.files import BUNDLED, Course
 from tightbound.grading.batch import cores
 from tightbound.grading.solutions import Solutions
 from tightbound.verification.samples import with_mistake

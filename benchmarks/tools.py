@@ -16,7 +16,7 @@ from typing import Any
 from measuring import Command
 from peer_checks import RUN_CHECK
 
-from tightbound.course import BUNDLED
+from tightbound.course.files import BUNDLED
 
 PEERS = BUNDLED / ".venv-peers" / "bin"
 Scores = dict[str, float]  # The share of each question's marks. Empty where there is no result.

@@ -7,8 +7,8 @@ import subprocess
 import sys
 import zipfile
 
-from tightbound.course import BUNDLED, Course
-from tightbound.settings import Limits
+from tightbound.course.files import BUNDLED, Course
+from tightbound.course.settings import Limits
 
 REFERENCE = (BUNDLED / "solutions" / "hw2_em.py").read_text("utf-8")
 STUB = (BUNDLED / "student_template" / "hw2_em.py").read_text("utf-8")

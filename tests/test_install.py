@@ -8,7 +8,7 @@ import sys
 import pytest
 from support import REFERENCE
 
-from tightbound.course import BUNDLED
+from tightbound.course.files import BUNDLED
 
 UV = [sys.executable, "-m", "uv", "--quiet"]
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 from support import REFERENCE, write_files, zipped
 
-from tightbound.course import BUNDLED
+from tightbound.course.files import BUNDLED
 
 PAGES = [BUNDLED / "README.md", *sorted((BUNDLED / "docs").glob("*.md"))]
 # Left out: set-up, the long runs, and the walk-through that test_authoring.py follows.

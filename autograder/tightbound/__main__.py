@@ -5,6 +5,6 @@ import sys
 if sys.path[0] == os.getcwd() != os.path.dirname(os.path.dirname(__file__)):
     del sys.path[0]
 
-from tightbound.cli import main
+from tightbound.commands.app import main
 
 main()

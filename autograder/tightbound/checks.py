@@ -1,9 +1,9 @@
 """All that a test file or a forms.py imports."""
 
-from tightbound.student.answers import Choice, Choices, Direction, Number, Numbers, YesNo
-from tightbound.student.drawing import draw_until
-from tightbound.student.expect import expect, require
-from tightbound.student.findings import OVERFLOW, RNG_IGNORED, Cause
+from tightbound.core.checking.answers import Choice, Choices, Direction, Number, Numbers, YesNo
+from tightbound.core.checking.draw_inputs import draw_until
+from tightbound.core.checking.expect import expect, require
+from tightbound.core.findings import OVERFLOW, RNG_IGNORED, Cause
 
 __all__ = [
     "OVERFLOW",

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from tightbound.student.findings import Cause
+from tightbound.core.findings import Cause, Severity
 
 
 @dataclass(frozen=True)
@@ -14,6 +14,7 @@ class Mistake:
     question: str
     cause: Cause
     function: Callable[..., Any]
+    credit: Severity | float
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class WrongAnswer:
     hint: str
 
 
-def mistake(question: str, id: str, hint: str) -> Callable[[Callable[..., Any]], Mistake]:
-    """Marks a wrong implementation of `question`. Several may share an id and its hint."""
-    return lambda function: Mistake(question, Cause(id, hint), function)
+def mistake(
+    question: str, id: str, hint: str, credit: Severity | float = "slip"
+) -> Callable[[Callable[..., Any]], Mistake]:
+    """Marks a wrong implementation of `question`. Several may share an id, its hint and its credit.
+
+    `credit` names one of the course's shares in grading.yml, or is a share of its own, below 1.
+    """
+    return lambda function: Mistake(question, Cause(id, hint), function, credit)

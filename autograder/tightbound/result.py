@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
-from tightbound.student.findings import Cause, Kind, Note, Rung
+from tightbound.core.findings import Cause, Kind, Line, Note, Part, Rung
 
 FORMAT_VERSION = 1
 
@@ -30,6 +30,7 @@ class QuestionResult:
     max_score: float
     checks: list[CheckResult] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)  # At most two, the likeliest first.
     replaced: list[str] = field(default_factory=list)  # Earlier functions the reference answered.
     fingerprint: str = ""  # Equal for students whose wrong outputs are equal.
     staff_printed: str = ""
@@ -59,6 +60,7 @@ class Result:
     reason: str = ""
     notes: list[Note] = field(default_factory=list)
     public: dict[str, QuestionResult] = field(default_factory=dict)
+    code: list[Part] = field(default_factory=list)  # What was graded, helper modules included.
     version: int = FORMAT_VERSION
 
     @property
@@ -80,7 +82,8 @@ class Result:
         return replace(self, questions=questions)
 
     def to_json(self) -> dict[str, Any]:
-        record = asdict(self)
+        record = asdict(replace(self, code=[]))
+        del record["code"]
         for name, question in self.questions.items():
             record["questions"][name]["diagnoses"] = [cause.id for cause in question.causes]
         score = None if self.status == "fault" else self.score

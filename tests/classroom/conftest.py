@@ -5,10 +5,10 @@ from support import zipped
 from classroom.helpers import read_grades, write_tree
 from tightbound.classroom import plots
 from tightbound.classroom.run import grade_class
-from tightbound.course import Course
+from tightbound.core.findings import Cause
+from tightbound.course.files import Course
 from tightbound.grading import batch
 from tightbound.result import CheckResult, QuestionResult, Result
-from tightbound.student.findings import Cause
 
 RUBRIC = """
 version: 1

@@ -4,8 +4,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tightbound.classroom.download import File, Folder
-from tightbound.classroom.moments import read_moment
 from tightbound.classroom.platforms import blackboard, canvas, moodle, read_download
+from tightbound.course.timestamps import read_moment
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)
 letters = st.text("abcxyzéñ王", min_size=1, max_size=8)

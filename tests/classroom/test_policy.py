@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from tightbound.course.policy import Lateness, Policy, Schedule, deadline, lateness, quota
+from tightbound.course.settings import read_settings
 from tightbound.errors import TightboundError
-from tightbound.policy import Lateness, Policy, Schedule, deadline, lateness, quota
-from tightbound.settings import read_settings
 
 CHICAGO = Policy(time_zone="America/Chicago", late_percent_per_day=10)
 at = datetime.fromisoformat

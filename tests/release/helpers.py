@@ -4,7 +4,7 @@ import shutil
 import subprocess
 import sys
 
-from tightbound.course import BUNDLED, Course
+from tightbound.course.files import BUNDLED, Course
 
 COURSE = Course.find(BUNDLED)
 HOMEWORKS = list(COURSE.settings.assignments)
@@ -15,11 +15,15 @@ ENVIRONMENT = {
     "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1",
     "COLUMNS": "100",
 }
-# A student's laptop: no package but the three that the checks need, and nothing that Windows lacks.
+# A student's laptop: NumPy, SciPy, pytest and what they need, and nothing that Windows lacks.
 _LAPTOP = """
 import os, runpy, sys
-for name in "matplotlib yaml pydantic rich charset_normalizer otter IPython sklearn tqdm".split():
-    sys.modules[name] = None
+from importlib.metadata import packages_distributions
+needed = {"numpy", "scipy", "pytest", "pluggy", "iniconfig", "packaging", "pygments", "colorama"}
+needed |= {"tomli", "exceptiongroup", "typing_extensions", "tightbound"}
+for name, owners in packages_distributions().items():
+    if needed.isdisjoint(owner.lower() for owner in owners) and name.isidentifier():
+        sys.modules.setdefault(name, None)
 del os.fork
 sys.modules["resource"] = None
 sys.argv = sys.argv[1:]

@@ -3,12 +3,12 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tightbound.course.settings import AssignmentSettings
 from tightbound.errors import TightboundError
 from tightbound.release.computed import Computer
 from tightbound.release.handout import read_handout
 from tightbound.release.markdown import render
 from tightbound.release.mathml import to_mathml
-from tightbound.settings import AssignmentSettings
 
 SETTINGS = AssignmentSettings(title="EM", questions={"elbo": 1})
 TASK = "::: task elbo\n:::\n"

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from tightbound.student.findings import Cause
-from tightbound.student.local import LocalRunner, session_of
-from tightbound.student.notebook import Source
-from tightbound.student.program import Program
+from tightbound.core.findings import Cause
+from tightbound.core.running.in_process import LocalRunner, session_of
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import Source
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
 

@@ -9,11 +9,11 @@ import zlib
 
 import pytest
 
-from tightbound.course import Course
+from tightbound.core.checking import answers
+from tightbound.course.files import Course
 from tightbound.errors import TightboundError
 from tightbound.release.contents import release_files
 from tightbound.release.sources import Sources
-from tightbound.student import answers
 
 
 def squeezed(text):
@@ -89,7 +89,7 @@ def test_other_secrets_give_the_same_bytes(homework, sources_of, files_of, cours
 def test_only_the_student_side_of_the_engine_ships(files_of):
     engine = {name for name in files_of("hw2_em") if name.startswith("tightbound/")}
     assert {name.split("/")[1] for name in engine} == {
-        *("__init__.py", "checks.py", "lab.py", "student", "assignment")
+        *("__init__.py", "checks.py", "core", "lab", "student", "assignment")
     }
 
 

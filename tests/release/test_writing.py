@@ -14,7 +14,7 @@ NEW = {"hw.py": b"stub", "handout.html": b"new"}
 WITHOUT_EXTRAS = """
 import sys
 sys.modules.update(dict.fromkeys("otter nbformat IPython sklearn pyseccomp resource".split()))
-from tightbound.cli import main
+from tightbound.commands.app import main
 main()
 """
 

@@ -11,7 +11,7 @@ from typing import Any
 
 import yaml
 
-from tightbound.course import Course
+from tightbound.course.files import Course
 from tightbound.errors import TightboundError
 from tightbound.text import decode
 

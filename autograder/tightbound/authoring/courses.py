@@ -7,7 +7,7 @@ import secrets
 import shutil
 from pathlib import Path
 
-from tightbound.course import BUNDLED
+from tightbound.course.files import BUNDLED
 from tightbound.errors import TightboundError
 
 _FOLDERS = ("assignments", "student_template", "solutions", "autograder/hidden")

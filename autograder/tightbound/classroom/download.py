@@ -14,8 +14,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from tightbound.core.submission.progress import ENVIRONMENT_MARKS
 from tightbound.errors import TightboundError
-from tightbound.student.work import ENVIRONMENT_MARKS
 from tightbound.text import inert
 
 MAX_DEPTH = 20

@@ -11,8 +11,8 @@ from typing import Literal
 from tightbound.classroom.marks import Marks
 from tightbound.classroom.matching import Seat
 from tightbound.classroom.timing import Timing
+from tightbound.core.findings import Cause
 from tightbound.result import Result
-from tightbound.student.findings import Cause
 
 Status = Literal["graded", "unreadable", "fault", "missing", "undecided"]
 

@@ -10,7 +10,7 @@ from tightbound.classroom.grades_csv import autograded_points, total_points
 from tightbound.classroom.people import squash, words
 from tightbound.classroom.roster import Roster
 from tightbound.classroom.tables import Row, as_text, points, read_number, write_table
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 
 _ASSIGNMENT = re.compile(r"(.*)[(（](\d+)[)）]\s*", re.DOTALL)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tightbound.classroom.grade import Grade
 from tightbound.classroom.tables import as_text, points, write_table
-from tightbound.settings import AssignmentSettings
+from tightbound.course.settings import AssignmentSettings
 
 FORMAT_VERSION = 1
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 
 from tightbound.classroom.grade import Grade
-from tightbound.settings import AssignmentSettings
+from tightbound.course.settings import AssignmentSettings
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from tightbound.classroom.grade import Grade
 from tightbound.classroom.grades_csv import autograded_points, total_points
 from tightbound.classroom.tables import points
 from tightbound.classroom.written import Rubric
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.release import markdown
 from tightbound.result import QuestionResult, Result
 from tightbound.text import inert

@@ -17,7 +17,7 @@ from rich.progress import MofNCompleteColumn, Progress
 
 from tightbound.classroom.attempt import READ_ERRORS, Attempt
 from tightbound.classroom.store import Store
-from tightbound.course import ENGINE, Assignment
+from tightbound.course.files import ENGINE, Assignment
 from tightbound.grading import batch
 from tightbound.result import Result
 
@@ -90,7 +90,7 @@ def grade_new(
 
 @cache
 def _engine_digest() -> str:
-    files = [f for part in ("grading", "sandbox", "student") for f in (ENGINE / part).rglob("*.py")]
+    files = [f for part in ("core", "grading", "sandbox") for f in (ENGINE / part).rglob("*.py")]
     versions = [python_version(), *map(version, ["tightbound", "numpy", "scipy"])]
     files += [ENGINE / name for name in ("checks.py", "mistakes.py", "result.py", "text.py")]
     return _digest(text.encode() for text in [_digest_files(sorted(files)), *versions])

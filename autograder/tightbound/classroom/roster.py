@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Literal
 
 from tightbound.classroom.headings import find_columns, kind_of
-from tightbound.classroom.moments import read_moment
 from tightbound.classroom.people import Person, squash
 from tightbound.classroom.tables import Row, Table, read_number, read_table
+from tightbound.course.timestamps import read_moment
 from tightbound.errors import TightboundError
 
 _STAFF_ROLES = {"instructor", "teacher", "ta", "teachingassistant", "reader", "grader", "observer"}

@@ -21,7 +21,7 @@ from tightbound.classroom.roster import Roster, read_roster
 from tightbound.classroom.store import Store, open_store
 from tightbound.classroom.timing import timing_notices, timing_of
 from tightbound.classroom.written import Rubric, read_rubrics
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 
 

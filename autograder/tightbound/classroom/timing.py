@@ -5,10 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from tightbound import policy
 from tightbound.classroom.matching import Seat
 from tightbound.classroom.people import Index
-from tightbound.course import Assignment
+from tightbound.course import policy
+from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 
 

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tightbound.classroom.attempt import Attempt
 from tightbound.classroom.download import File, list_zip
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 from tightbound.text import decode
 

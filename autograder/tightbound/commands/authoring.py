@@ -28,7 +28,7 @@ def new(
 ) -> None:
     """Add an assignment that already passes `verify`, for you to rewrite."""
     from tightbound.authoring.assignments import add_assignment
-    from tightbound.course import BUNDLED, Course
+    from tightbound.course.files import BUNDLED, Course
 
     found = Course.find(course)
     if found.root == BUNDLED and not course and not Path.cwd().is_relative_to(BUNDLED):

@@ -27,7 +27,7 @@ def grade(
     trust: Trust = False,
 ) -> None:
     """Grade submissions, and name the cause of each lost mark."""
-    from tightbound.course import Course
+    from tightbound.course.files import Course
     from tightbound.grading.batch import grade_all
 
     assignment = Course.find(course).assignment(homework)

@@ -58,7 +58,7 @@ def grade_class(
 ) -> None:
     """Grade a class: a gradebook, a feedback page for each student, and a class report."""
     from tightbound.classroom import run, summary
-    from tightbound.course import Course
+    from tightbound.course.files import Course
 
     assignment = Course.find(course).assignment(homework)
     try:

@@ -19,7 +19,7 @@ def gradescope(
     course: CourseFolder = None,
 ) -> None:
     """Build the autograder to upload to Gradescope."""
-    from tightbound.course import Course
+    from tightbound.course.files import Course
     from tightbound.platforms.gradescope import build
     from tightbound.reports.feedback import points
     from tightbound.text import inert

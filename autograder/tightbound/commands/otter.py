@@ -16,7 +16,7 @@ def otter(
     course: CourseFolder = None,
 ) -> None:
     """Build an autograder for `otter run`, with the same scores and the same sandbox."""
-    from tightbound.course import Course
+    from tightbound.course.files import Course
     from tightbound.platforms.otter import build
     from tightbound.text import inert
 

@@ -16,7 +16,7 @@ def release(
     course: CourseFolder = None,
 ) -> None:
     """Build what students get: handout, stub, notebook, instant checks and experiments."""
-    from tightbound.course import Course
+    from tightbound.course.files import Course
     from tightbound.errors import TightboundError
     from tightbound.release.contents import release_files
     from tightbound.release.sources import Sources

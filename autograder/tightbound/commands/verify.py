@@ -21,11 +21,11 @@ def verify(
     from rich.console import Console
     from rich.progress import track
 
-    from tightbound.course import Course
+    from tightbound.course.files import Course
     from tightbound.grading.batch import cores
-    from tightbound.reports.verdict import print_verdict
     from tightbound.verification.course import prove, tasks_for
     from tightbound.verification.tally import Tally
+    from tightbound.verification.verdict import print_verdict
 
     found = Course.find(course)
     tallies = {

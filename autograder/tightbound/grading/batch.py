@@ -11,14 +11,14 @@ from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
 from tightbound.sandbox.launcher import Launcher
 
 if TYPE_CHECKING:
+    from tightbound.core.running.session import Runner
     from tightbound.grading.grader import Grader
     from tightbound.result import Result
-    from tightbound.student.session import Runner
 
 # How far the other cores may run ahead of a slow submission. It bounds the results held.
 _AHEAD = 256

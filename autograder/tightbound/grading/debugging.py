@@ -7,17 +7,17 @@ from pathlib import Path
 
 import pytest
 
-from tightbound.course import Course
-from tightbound.grading.intake import find_source
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.forms import Forms
+from tightbound.core.running.in_process import LocalRunner
+from tightbound.core.running.loading import Loaded
+from tightbound.core.running.session import Runner
+from tightbound.core.submission.choose_file import find_source
+from tightbound.core.submission.program import Program
+from tightbound.course.files import Course
 from tightbound.grading.solutions import Solutions
 from tightbound.sandbox.launcher import Launcher
-from tightbound.student.bench import Bench
-from tightbound.student.forms import Forms
-from tightbound.student.live import LivePlugin
-from tightbound.student.loading import Loaded
-from tightbound.student.local import LocalRunner
-from tightbound.student.program import Program
-from tightbound.student.session import Runner
+from tightbound.student.pytest_run import LivePlugin
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -34,22 +34,22 @@ class HiddenGraders(LivePlugin):
         seed = config.getoption("seed", None)
         self.seed = self.course.settings.seed if seed is None else seed
         self._solutions = functools.cache(lambda name: Solutions(self.course.assignment(name)))
-        self._bench = functools.cache(self._make_bench)
+        self._checker = functools.cache(self._make_checker)
         self._submission = functools.cache(self._load)
 
-    def bench_for(self, item: pytest.Item) -> Bench:
-        return self._bench(item.path.parent.name)
+    def checker_for(self, item: pytest.Item) -> Checker:
+        return self._checker(item.path.parent.name)
 
     def submission_for(self, item: pytest.Item) -> Loaded:
         return self._submission(item.path.parent.name)
 
-    def _make_bench(self, homework: str) -> Bench:
+    def _make_checker(self, homework: str) -> Checker:
         solutions = self._solutions(homework)
-        return Bench(solutions, Forms(solutions.assignment.forms))
+        return Checker(solutions, Forms(solutions.assignment.forms))
 
     def _load(self, homework: str) -> Loaded:
-        assignment, bench = self.course.assignment(homework), self._bench(homework)
-        names = [*assignment.settings.questions, *bench.forms.variables]
+        assignment, checker = self.course.assignment(homework), self._checker(homework)
+        names = [*assignment.settings.questions, *checker.forms.variables]
         path = self.config.getoption("submission", None)
         runner: Runner = LocalRunner(self.course.settings.refused_imports, capture=False)
         if path and not self.config.getoption("trust"):

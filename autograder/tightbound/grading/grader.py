@@ -9,24 +9,24 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tightbound.course import Assignment
+from tightbound.core.checking.check import Check, Trial
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.collect import BrokenChecks, collect
+from tightbound.core.checking.forms import Forms
+from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.findings import Cause, Part
+from tightbound.core.running.in_process import LocalRunner
+from tightbound.core.running.loading import Loaded
+from tightbound.core.running.session import Runner
+from tightbound.core.submission.choose_file import Unreadable, find_source
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import Source
+from tightbound.course.files import Assignment
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading import scoring
-from tightbound.grading.intake import Unreadable, find_source
 from tightbound.grading.solutions import Solutions
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
-from tightbound.student.bench import Bench
-from tightbound.student.diagnosis import diagnose
-from tightbound.student.findings import Cause
-from tightbound.student.forms import Forms
-from tightbound.student.loading import Loaded
-from tightbound.student.local import LocalRunner
-from tightbound.student.notebook import Source
-from tightbound.student.plugin import BrokenChecks, collect
-from tightbound.student.program import Program
-from tightbound.student.session import Runner
-from tightbound.student.trial import Check, Trial
 
 
 @dataclass
@@ -51,7 +51,7 @@ class Grader:
             self.forms = Forms(assignment.forms)
         except Exception:
             raise KitFault(f"forms.py does not load:\n{traceback.format_exc(-1)}") from None
-        self.bench = Bench(self.solutions, self.forms)
+        self.checker = Checker(self.solutions, self.forms)
         self.functions = [name for name in self.questions if self.solutions.is_function(name)]
         self.names = [*self.functions, *self.forms.variables]
         self.draw_inputs(assignment.course.settings.seed)
@@ -100,6 +100,9 @@ class Grader:
             source = find_source(path, self.assignment.name, self.names)
             loaded = self.load(source, runner)
             result.file, result.notes = source.name, loaded.notes
+            for label, lines in loaded.program.lines.items():
+                file, _, cell = label.partition(" cell ")
+                result.code.append(Part(file, "\n".join(lines), int(cell) if cell else None))
             if public:
                 result.public = {
                     name: self._result(self.attempt(checks, loaded, seconds=runner.seconds / 4), 0)
@@ -134,13 +137,13 @@ class Grader:
     ) -> Attempt:
         name = checks[0].question
         if name not in self.functions:
-            trials = list(self.bench.run_all(checks, None, loaded))
+            trials = list(self.checker.run_all(checks, None, loaded))
             return Attempt(trials, diagnose(trials, self.solutions, self.forms, None))
         stand_ins = [(earlier, list(self.solutions.parameters(earlier))) for earlier in replaced]
         with contextlib.closing(loaded.start(name, stand_ins)) as session:
             if seconds:
                 session.allow(seconds)
-            trials = list(self.bench.run_all(checks, session, loaded))
+            trials = list(self.checker.run_all(checks, session, loaded))
             printed, spent = session.printed, session.spent()
             causes = diagnose(trials, self.solutions, self.forms, session)
             return Attempt(trials, causes, printed, spent)
@@ -179,7 +182,7 @@ class Grader:
 
     def _collect(self, path: Path, seed: int) -> dict[str, list[Check]]:
         try:
-            return collect(path, self.bench, seed)
+            return collect(path, self.checker, seed)
         except BrokenChecks as error:
             raise KitFault(str(error)) from None
 

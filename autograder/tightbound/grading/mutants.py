@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from types import CodeType
 
-from tightbound.student.findings import Cause
+from tightbound.core.findings import Cause
 
 _SIGN = Cause("wrong-sign", "One term has the wrong sign. Compare each + and - with the formula.")
 _DIVISION = Cause("wrong-operation", "One step multiplies where it should divide, or the reverse.")

@@ -9,10 +9,10 @@ from fractions import Fraction
 
 import numpy as np
 
+from tightbound.core.checking.check import Trial
+from tightbound.core.checking.compare import as_array
+from tightbound.core.diagnosis.causes import is_comparable
 from tightbound.result import CheckResult
-from tightbound.student.diagnosis import is_comparable
-from tightbound.student.ladder import as_array
-from tightbound.student.trial import Trial
 
 HARD_SHARE = Fraction(1, 4)
 

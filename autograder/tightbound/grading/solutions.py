@@ -18,16 +18,16 @@ from typing import Any
 import numpy as np
 import pytest
 
-from tightbound.course import Assignment
+from tightbound.core.checking.oracle import Suspect
+from tightbound.core.findings import Cause
+from tightbound.core.running import wire
+from tightbound.core.running.in_process import within
+from tightbound.core.running.interpreter import OutOfTime
+from tightbound.core.running.session import Outcome, Raised
+from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
 from tightbound.grading.mutants import Mutant, mutants_of
 from tightbound.mistakes import Mistake, WrongAnswer
-from tightbound.student import wire
-from tightbound.student.findings import Cause
-from tightbound.student.host import OutOfTime
-from tightbound.student.local import within
-from tightbound.student.oracle import Suspect
-from tightbound.student.session import Outcome, Raised
 
 _REMEMBERED_ANSWERS = 10_000
 _SUSPECT_SECONDS = 2.0

@@ -12,8 +12,8 @@ from pathlib import Path
 
 import yaml
 
-from tightbound import policy
-from tightbound.course import Assignment, Course
+from tightbound.course import policy
+from tightbound.course.files import Assignment, Course
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading.batch import grade_all
 from tightbound.reports.feedback import points

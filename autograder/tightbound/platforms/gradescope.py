@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tightbound.course import ENGINE, Assignment
+from tightbound.course.files import ENGINE, Assignment
 from tightbound.grading.solutions import Solutions
 from tightbound.platforms import bundle
 from tightbound.reports.gradescope import no_grade

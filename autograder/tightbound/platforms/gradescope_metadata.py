@@ -7,9 +7,9 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from tightbound import policy
-from tightbound.classroom.moments import read_moment
-from tightbound.course import Assignment
+from tightbound.course import policy
+from tightbound.course.files import Assignment
+from tightbound.course.timestamps import read_moment
 from tightbound.reports.gradescope import NO_GRADE_MARK, Terms
 
 

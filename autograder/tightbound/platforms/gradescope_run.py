@@ -10,7 +10,7 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from tightbound.course import Assignment, Course
+from tightbound.course.files import Assignment, Course
 from tightbound.errors import TightboundError
 from tightbound.grading.batch import grade_all
 from tightbound.platforms.bundle import require_full_marks

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from tightbound.course import Assignment
+from tightbound.course.files import Assignment
 from tightbound.platforms import bundle
 
 _PLUGIN = "tightbound.platforms.otter_plugin.Tightbound"

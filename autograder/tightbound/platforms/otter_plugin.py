@@ -13,7 +13,7 @@ from otter.test_files import GradingResults
 from otter.test_files.abstract_test import TestCase, TestCaseResult
 from otter.test_files.exception_test import ExceptionTestFile
 
-from tightbound.course import Course
+from tightbound.course.files import Course
 from tightbound.errors import KitFault
 from tightbound.grading.batch import grade_all
 from tightbound.reports.gradescope import loading_text, question_text

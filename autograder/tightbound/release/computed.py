@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.student.plotting import COLOURS, new_figure, styled
+from tightbound.lab.plotting import COLOURS, new_figure, styled
 
 _FORMATTED = re.compile(r"(.+):([+,]?\.\d+[efg%]|,?d)", re.DOTALL)
 

@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from tightbound.course import BUNDLED, ENGINE
+from tightbound.course.files import BUNDLED, ENGINE
 from tightbound.errors import TightboundError
 from tightbound.release.notebook import OTTER_TESTS, notebook
 from tightbound.release.page import TEMPLATES, fill, handout_page
@@ -61,6 +61,6 @@ def _copied(sources: Sources) -> Iterator[tuple[str, Path]]:
             raise TightboundError(f"{path} is a link, and could lead to a secret. Copy the file.")
         if path.is_file() and not any(part.startswith((".", "__")) for part in inside.parts):
             yield inside.as_posix(), path
-    engine = [ENGINE / "__init__.py", ENGINE / "checks.py", ENGINE / "lab.py"]
-    for path in [*engine, *sorted(ENGINE.glob("student/*.py"))]:
+    engine = [path for part in ("core", "student", "lab") for path in (ENGINE / part).rglob("*.py")]
+    for path in [ENGINE / "__init__.py", ENGINE / "checks.py", *sorted(engine)]:
         yield f"tightbound/{path.relative_to(ENGINE).as_posix()}", path

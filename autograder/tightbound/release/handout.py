@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NoReturn
 
+from tightbound.course.settings import AssignmentSettings
 from tightbound.errors import TightboundError
 from tightbound.release.computed import Computer
 from tightbound.release.markdown import BadMarkdown, render
-from tightbound.settings import AssignmentSettings
 
 Kind = Literal["prose", "note", "task", "written", "figure"]
 _FIELD = re.compile(r"<<(.+?)>>")

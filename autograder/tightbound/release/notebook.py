@@ -49,7 +49,7 @@ def _cells(sources: Sources) -> Iterator[Cell]:
     yield _text(fill("hand_in.md", sources))
     yield _text("**Save the notebook first.** The next cell packs it as it was last saved.")
     yield _code(
-        "from tightbound.student.kernel import files_to_export\n\n"
+        "from tightbound.student.notebook_checks import files_to_export\n\n"
         "grader.export(pdf=False, ignore_log=True, files=files_to_export())"
     )
 

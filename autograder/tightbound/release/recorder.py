@@ -7,22 +7,23 @@ import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from tightbound.core.checking.check import Trial
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.collect import BrokenChecks, collect
+from tightbound.core.checking.oracle import Suspect
+from tightbound.core.diagnosis import variations
+from tightbound.core.diagnosis.causes import is_comparable
+from tightbound.core.findings import Cause
+from tightbound.core.running import wire
+from tightbound.core.running.in_process import LocalRunner
+from tightbound.core.running.loading import Loaded
+from tightbound.core.running.session import Outcome
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import Source
 from tightbound.errors import KitFault
 from tightbound.grading.solutions import Solutions
 from tightbound.release.sources import Sources
-from tightbound.student import variations, wire
-from tightbound.student.bench import Bench
-from tightbound.student.diagnosis import is_comparable
-from tightbound.student.findings import Cause
-from tightbound.student.loading import Loaded
-from tightbound.student.local import LocalRunner
-from tightbound.student.notebook import Source
-from tightbound.student.oracle import Suspect
-from tightbound.student.plugin import BrokenChecks, collect
-from tightbound.student.program import Program
 from tightbound.student.recording import Entry, Track, to_bytes
-from tightbound.student.session import Outcome
-from tightbound.student.trial import Trial
 
 _VARIATIONS = (variations.nudges, variations.misreadings, variations.special_cases)
 
@@ -65,9 +66,9 @@ def _run_public_checks(sources: Sources, listener: _Listener) -> Iterator[Trial]
     path = sources.assignment.public
     if not path.is_file():
         raise KitFault(f"{path} is missing. A release needs public checks.")
-    bench = Bench(listener, sources.forms)
+    checker = Checker(listener, sources.forms)
     try:
-        checks = collect(path, bench)
+        checks = collect(path, checker)
     except BrokenChecks as error:
         raise KitFault(str(error)) from None
     program = Program(Source("reference", {"reference": sources.solutions.source}))
@@ -80,7 +81,7 @@ def _run_public_checks(sources: Sources, listener: _Listener) -> Iterator[Trial]
             for check in its_checks:
                 place = f'{path}: {question}\'s check "{check.title}"'
                 try:
-                    trial = bench.run(check, session, loaded)
+                    trial = checker.run(check, session, loaded)
                 except Exception:
                     raise KitFault(f"{place} is broken:\n{traceback.format_exc(-1)}") from None
                 if trial.failure:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from tightbound.course import Course
+from tightbound.course.files import Course
+from tightbound.lab.display import Report
 from tightbound.release.sources import Sources
-from tightbound.student.lab import Report
 
 
 def rehearse(homework: str, name: str, out: Path, *files: Path) -> Report:

@@ -7,15 +7,15 @@ import traceback
 from functools import cached_property
 from pathlib import Path
 
-from tightbound.course import Assignment
+from tightbound.core.checking.forms import Forms
+from tightbound.course.files import Assignment
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading.solutions import Solutions
+from tightbound.lab.experiments import Experiment, experiments_in
 from tightbound.release.computed import Computer
 from tightbound.release.handout import Block, read_handout
 from tightbound.release.markdown import BadMarkdown, render
 from tightbound.release.stub import read_stub
-from tightbound.student.experiment import Experiment, experiments_in
-from tightbound.student.forms import Forms
 
 
 class Sources:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
-from tightbound.course import Assignment
+from tightbound.core.checking.forms import Forms
+from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
-from tightbound.student.forms import Forms
 
 
 @dataclass(frozen=True)

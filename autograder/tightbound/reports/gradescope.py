@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
-from tightbound.policy import Lateness, Quota
+from tightbound.course.policy import Lateness, Quota
 from tightbound.reports.feedback import feedback, points
 from tightbound.result import QuestionResult, Result
 from tightbound.text import inert

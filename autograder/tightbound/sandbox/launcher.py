@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from tightbound.course import BUNDLED, ENGINE, Course
+from tightbound.course.files import BUNDLED, ENGINE, Course
 from tightbound.errors import KitFault
 
 _BOOT = """

@@ -7,7 +7,7 @@ import os
 import time
 from pathlib import Path
 
-from tightbound.student.session import Stopped, out_of_time
+from tightbound.core.running.session import Stopped, out_of_time
 
 TICK_SECONDS = 0.05
 MAX_THREADS = 100

@@ -27,12 +27,12 @@ from typing import Any
 import numpy as np
 import numpy.random.bit_generator
 
+from tightbound.core.running import wire
+from tightbound.core.running.interpreter import Host
 from tightbound.sandbox import frames, libc, worker
 from tightbound.sandbox.libraries import Libraries
 from tightbound.sandbox.syscalls import compile_filter
 from tightbound.sandbox.walls import WALLS
-from tightbound.student import wire
-from tightbound.student.host import Host
 
 _EXERCISE = """
 import numpy as np

@@ -11,16 +11,15 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
+from tightbound.core.running import wire
+from tightbound.core.running.importer import refused_among
+from tightbound.core.running.session import Session, Stopped, garbled
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import Source
 from tightbound.errors import KitFault
-from tightbound.grading.solutions import Solutions
 from tightbound.sandbox import frames
 from tightbound.sandbox.launcher import Launcher
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
-from tightbound.student import wire
-from tightbound.student.importer import refused_among
-from tightbound.student.notebook import Source
-from tightbound.student.program import Program
-from tightbound.student.session import Session, Stopped, garbled
 
 _PRELOADABLE = {
     "scipy": "special linalg stats spatial sparse optimize signal integrate ndimage".split(),
@@ -29,7 +28,7 @@ _PRELOADABLE = {
 
 
 class SandboxRunner:
-    def __init__(self, launcher: Launcher, solutions: Solutions) -> None:
+    def __init__(self, launcher: Launcher, solutions: Any) -> None:
         self.scratch = launcher.ready["scratch"]
         self.launcher = launcher
         self.refused: Sequence[str] = launcher.settings.refused_imports

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
+from tightbound.core.running import wire
+from tightbound.core.running.interpreter import Host
 from tightbound.sandbox import frames, libc
 from tightbound.sandbox.walls import NoWall
-from tightbound.student import wire
-from tightbound.student.host import Host
 
 MAX_FILE_BYTES = 16 * 2**20
 _MAX_OPEN_FILES = 32

@@ -1,1 +1,1 @@
-"""The part of the engine that ships in a release. It needs only NumPy and pytest."""
+"""What students run in a release: the checks, in a terminal or a notebook, and packing."""

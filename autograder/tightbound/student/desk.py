@@ -7,16 +7,16 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tightbound.student.findings import Note
-from tightbound.student.notebook import Source, read_source
-from tightbound.student.program import Program
-from tightbound.student.work import (
+from tightbound.core.findings import Note
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.progress import (
     ENVIRONMENT_MARKS,
     NOT_HELPERS,
     RELEASE_FILES,
     name_rank,
     written_parts,
 )
+from tightbound.core.submission.source import Source, read_source
 
 
 class NoWork(Exception):

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from tightbound.student import wire
-from tightbound.student.findings import Cause
-from tightbound.student.oracle import Suspect
-from tightbound.student.session import Outcome, Raised
+from tightbound.core.checking.oracle import Suspect
+from tightbound.core.findings import Cause
+from tightbound.core.running import wire
+from tightbound.core.running.session import Outcome, Raised
 
 
 class Entry(NamedTuple):

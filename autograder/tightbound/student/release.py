@@ -8,14 +8,14 @@ import json
 from functools import cached_property
 from pathlib import Path
 
-from tightbound.student.bench import Bench
-from tightbound.student.forms import Forms
-from tightbound.student.loading import Loaded
-from tightbound.student.local import LocalRunner
-from tightbound.student.plugin import collect
-from tightbound.student.program import Program
+from tightbound.core.checking.check import Check
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.collect import collect
+from tightbound.core.checking.forms import Forms
+from tightbound.core.running.in_process import LocalRunner
+from tightbound.core.running.loading import Loaded
+from tightbound.core.submission.program import Program
 from tightbound.student.recording import Recording
-from tightbound.student.trial import Check
 
 # Inside a folder named tightbound, which grading ignores if a student uploads everything.
 ASSIGNMENT = "tightbound/assignment"
@@ -45,12 +45,12 @@ class Release:
         self.functions = [name for name in self.questions if not self.forms.variables_of(name)]
         self.names = [*self.functions, *self.forms.variables]
         self.recording = Recording((folder / ASSIGNMENT / "recording.bin").read_bytes())
-        self.bench = Bench(self.recording, self.forms)
+        self.checker = Checker(self.recording, self.forms)
 
     @cached_property
     def checks(self) -> dict[str, list[Check]]:
         """For use outside pytest."""
-        return collect(self.folder / "test_public.py", self.bench)
+        return collect(self.folder / "test_public.py", self.checker)
 
     def load(self, program: Program, capture: bool = True) -> Loaded:
         return Loaded(program, _Runner(self.refused, self.seconds, capture=capture), self.names)

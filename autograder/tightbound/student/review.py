@@ -8,14 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tightbound.student.diagnosis import diagnose, is_comparable
-from tightbound.student.findings import Cause, Failure
-from tightbound.student.ladder import close
-from tightbound.student.loading import Loaded
+from tightbound.core.checking.check import Call, Trial
+from tightbound.core.checking.compare import close
+from tightbound.core.diagnosis.causes import diagnose, is_comparable
+from tightbound.core.findings import Cause, Failure
+from tightbound.core.running.loading import Loaded
+from tightbound.core.running.session import Session
 from tightbound.student.recording import Entry
 from tightbound.student.release import Release
-from tightbound.student.session import Session
-from tightbound.student.trial import Call, Trial
 
 State = Literal["passes", "readable", "unwritten", "waiting", "wrong"]
 _SECONDS_AFTER_A_HANG = 2.0
@@ -48,9 +48,9 @@ class Reviewer:
             session = None
             if question in release.functions:
                 session = stack.enter_context(contextlib.closing(self.loaded.start(question)))
-            trials = [release.bench.run(check, session, self.loaded) for check in checks]
+            trials = [release.checker.run(check, session, self.loaded) for check in checks]
             for trial in trials:
-                untouched = release.bench.arguments_untouched(question, [trial])
+                untouched = release.checker.arguments_untouched(question, [trial])
                 trial.failure = trial.failure or untouched.failure
             printed = session.printed if session else ""
             causes = diagnose(trials, release.recording, release.forms, session)

@@ -6,9 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from tightbound.student.findings import Note
+from tightbound.core.checking.check import Trial
+from tightbound.core.findings import Note
 from tightbound.student.review import Review, State
-from tightbound.student.trial import Trial
 
 STATES: dict[State, str] = {
     "passes": "passes the public checks",

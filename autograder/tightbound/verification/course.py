@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from pathlib import Path
 
-from tightbound.course import Course
+from tightbound.course.files import Course
 from tightbound.errors import TightboundError
 from tightbound.grading.grader import Grader
 from tightbound.verification.sweep import prove_seed

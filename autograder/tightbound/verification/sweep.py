@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from tightbound.core.checking.check import Trial
+from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.running.in_process import LocalRunner, session_of
+from tightbound.core.submission.source import Source
 from tightbound.grading.grader import Grader
-from tightbound.student.diagnosis import diagnose
-from tightbound.student.local import LocalRunner, session_of
-from tightbound.student.notebook import Source
-from tightbound.student.trial import Trial
 from tightbound.verification.agreement import read_yaml
 from tightbound.verification.tally import Tally
 
@@ -61,7 +61,7 @@ def _describe(trial: Trial) -> str:
 
 def _trials(grader: Grader, name: str, function: Callable[..., Any]) -> Iterator[Trial]:
     with contextlib.closing(session_of({name: function}, _SECONDS)) as session:
-        yield from grader.bench.run_all(grader.hidden[name], session, None)
+        yield from grader.checker.run_all(grader.hidden[name], session, None)
 
 
 def _constants(grader: Grader, name: str) -> Iterator[str]:

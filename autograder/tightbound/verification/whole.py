@@ -6,11 +6,11 @@ import contextlib
 import sys
 from collections.abc import Iterator
 
+from tightbound.core.running.session import Runner
+from tightbound.core.submission.source import Source
 from tightbound.grading.grader import Grader
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
-from tightbound.student.notebook import Source
-from tightbound.student.session import Runner
 from tightbound.verification.agreement import disagreements
 from tightbound.verification.samples import with_mistake
 from tightbound.verification.tally import Tally

@@ -11,9 +11,9 @@ import yaml
 
 from tightbound.classroom.attempt import READ_ERRORS, Attempt
 from tightbound.classroom.download import File, Folder
-from tightbound.classroom.moments import read_moment
 from tightbound.classroom.people import Person
 from tightbound.classroom.platforms.reading import Reading
+from tightbound.course.timestamps import read_moment
 from tightbound.errors import TightboundError
 from tightbound.text import decode
 

@@ -1,0 +1,1 @@
+"""What the grader and the students' own checks share. It needs only NumPy, SciPy and pytest."""

@@ -1,0 +1,1 @@
+"""Runs a question's checks, and compares values."""

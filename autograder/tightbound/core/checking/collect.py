@@ -1,0 +1,158 @@
+"""The pytest plugin: fixtures, markers, and the step from a test to a Check."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import inspect
+import io
+import os
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import pytest
+
+from tightbound.core.checking.check import Check
+from tightbound.core.checking.checker import Checker
+from tightbound.core.findings import Kind
+
+_MARKERS = {
+    "edge(case, cause=None)": "a special input that the contract covers, such as 'd = 1'",
+    "invariant(cause=None)": "a property that the grader recomputes",
+    "hard(cause=None)": "a hard case that the docstring states",
+}
+_UNUSED_PLUGINS = """
+    cacheprovider stepwise faulthandler logging junitxml doctest unittest pastebin tmpdir
+    legacypath recwarn warnings unraisableexception threadexception setuponly setupplan subtests
+""".split()
+
+
+class BrokenChecks(Exception):
+    """The tests themselves are at fault."""
+
+
+class CheckPlugin:
+    """Gives tests their fixtures. A subclass says which checker a test uses, and how it is run."""
+
+    seed = 0
+
+    def checker_for(self, item: pytest.Item) -> Checker:
+        raise NotImplementedError
+
+    def pytest_configure(self, config: pytest.Config) -> None:
+        for marker, meaning in _MARKERS.items():
+            config.addinivalue_line("markers", f"{marker}: {meaning}")
+
+    @pytest.fixture
+    def student(self, request: pytest.FixtureRequest) -> Any:
+        return self.checker_for(request.node).student
+
+    @pytest.fixture
+    def reference(self, request: pytest.FixtureRequest) -> Any:
+        return self.checker_for(request.node).reference
+
+    @pytest.fixture
+    def forms(self, request: pytest.FixtureRequest) -> Any:
+        return self.checker_for(request.node).forms
+
+    @pytest.fixture
+    def rng(self, request: pytest.FixtureRequest) -> np.random.Generator:
+        """Follows from the seed and the test's name, so a new test changes no other's inputs."""
+        return np.random.default_rng([self.seed, zlib.crc32(request.node.name.encode())])
+
+
+def check_of(item: pytest.Function) -> Check:
+    named = re.fullmatch(r"test_(\w+?)__(\w+)(\[.*\])?", item.name)
+    if not named:
+        place = f"{item.path} line {(item.location[1] or 0) + 1}"
+        raise BrokenChecks(f"{place}: name {item.name} as test_<question>__<what_it_checks>.")
+    title = named[2].replace("_", " ") + (f" {named[3]}" if named[3] else "")
+    fixtures = {
+        name: item.funcargs[name]
+        for name in inspect.signature(item.obj).parameters
+        if name in item.funcargs
+    }
+    check = Check(named[1], title, "value", item.obj, fixtures)
+    if isinstance(rng := item.funcargs.get("rng"), np.random.Generator):
+        # A fixture may be a function that draws when the test calls it, on every submission.
+        bits = rng.bit_generator
+        check = replace(check, rewind=functools.partial(setattr, bits, "state", bits.state))
+    for kind in get_args(Kind):
+        if marker := item.get_closest_marker(kind):
+            case = marker.args[0] if marker.args else ""
+            check = replace(check, kind=kind, case=case, cause=marker.kwargs.get("cause"))
+    return check
+
+
+class _Collector(CheckPlugin):
+    def __init__(self, checker: Checker, seed: int) -> None:
+        self.checker = checker
+        self.seed = seed
+        self.checks: list[Check] = []
+        self.problems: list[str] = []
+
+    def checker_for(self, item: pytest.Item) -> Checker:
+        return self.checker
+
+    def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
+        try:
+            self.checks.append(check_of(pyfuncitem))
+        except BrokenChecks as error:
+            self.problems.append(str(error))
+        return True
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport | pytest.CollectReport) -> None:
+        if report.failed:
+            self.problems.append(
+                f"{report.nodeid} failed before any submission:\n{report.longrepr}"
+            )
+
+    pytest_collectreport = pytest_runtest_logreport
+
+
+def collect(path: Path, checker: Checker, seed: int = 0) -> dict[str, list[Check]]:
+    """Has pytest find the tests and build their fixtures, once for any number of submissions."""
+    collector = _Collector(checker, seed)
+    folder = path if path.is_dir() else path.parent
+    arguments = [str(path), "-c", os.devnull, f"--rootdir={folder}", f"--confcutdir={folder}"]
+    arguments += ["--import-mode=importlib", "--assert=plain", "--capture=no", "--tb=short", "-qq"]
+    arguments += [] if path.is_dir() else ["--noconftest"]
+    arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
+    with _isolated(folder) as printed:
+        status = pytest.main(arguments, plugins=[collector])
+    if status == pytest.ExitCode.INTERRUPTED and not collector.problems:
+        raise KeyboardInterrupt
+    if collector.problems or status not in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED):
+        raise BrokenChecks(f"In {path}: {(collector.problems or [printed.getvalue()])[0]}")
+    by_question: dict[str, list[Check]] = {}
+    for check in collector.checks:
+        by_question.setdefault(check.question, []).append(check)
+    for checks in by_question.values():
+        # Ordinary inputs come first, so that a hang on a hard case costs only the hard case.
+        checks.sort(key=lambda check: get_args(Kind).index(check.kind))
+    return by_question
+
+
+@contextlib.contextmanager
+def _isolated(folder: Path) -> Iterator[io.StringIO]:
+    """Keeps the user's pytest settings out, and this folder's modules from outliving the run."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        for variable in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
+            patch.delenv(variable, raising=False)
+        names = {path.stem for path in folder.glob("*.py")}
+        for name in names:
+            patch.delitem(sys.modules, name, raising=False)
+        printed = io.StringIO()
+        try:
+            with contextlib.redirect_stdout(printed), contextlib.redirect_stderr(printed):
+                yield printed
+        finally:
+            for name in names:
+                sys.modules.pop(name, None)

@@ -1,0 +1,116 @@
+"""The ladder's upper rungs: type, shape, NaN and value."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.findings import Cause, Failure
+
+RTOL = 1e-4
+ATOL = 1e-5
+
+
+def as_array(value: Any) -> np.ndarray | None:
+    """The real numbers that a value holds, or None if it is not a block of them."""
+    if isinstance(value, (list, tuple)) and value:
+        items = [as_array(item) for item in value] if not _all_numbers(value) else None
+        if items is not None:
+            if any(item is None for item in items):
+                return None
+            # A history may mix floats with 1 x 1 arrays.
+            if len({np.shape(item) for item in items}) > 1:  # type: ignore[arg-type]
+                return _flatten_numbers(items)
+            value = items
+    elif not isinstance(value, (np.ndarray, np.generic, int, float, list, tuple)):
+        return None
+    array = np.asarray(value)
+    if array.dtype.kind == "c" and np.all(np.abs(array.imag) <= 1e-8 * (1 + np.abs(array.real))):
+        array = array.real
+    return array.astype(float, copy=False) if array.dtype.kind in "biuf" else None
+
+
+def _all_numbers(values: Sequence[Any]) -> bool:
+    return all(isinstance(item, (int, float)) for item in values)
+
+
+def _flatten_numbers(items: Sequence[Any]) -> np.ndarray | None:
+    return np.array([item.item() for item in items]) if all(i.size == 1 for i in items) else None
+
+
+def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
+    """`got` in the form of the reference's answer `like`, so that graders meet only one form.
+
+    A tuple is several values. A list is a sequence of numbers whose length may differ.
+    """
+    if isinstance(like, tuple):
+        several = isinstance(got, (tuple, list)) or (isinstance(got, np.ndarray) and got.ndim > 0)
+        if not several or len(got) != len(like):
+            listing = f": {', '.join(names)}" if names else ""
+            message = f"{label} should be {len(like)} values{listing}."
+            raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
+        labels = names or [f"value {i + 1} of {label}" for i in range(len(like))]
+        return tuple(conform(*each) for each in zip(got, like, labels, strict=True))
+    array, due = as_array(got), np.asarray(like)
+    if array is None:
+        kind = "a real number" if due.ndim == 0 else "an array of real numbers"
+        message = f"{label} should be {kind}."
+        raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
+    array = _conform_shape(array, due, isinstance(like, list), label)
+    if not np.isfinite(array).all() and np.isfinite(due).all():
+        what = "NaN" if np.isnan(array).any() else "an infinity"
+        raise Failure("nan", f"{label} holds {what}.", f"Got {show(array)}.")
+    if due.dtype.kind in "iu":
+        if (array != np.round(array)).any() or (np.abs(array) > 2**53).any():
+            raise Failure("type", f"{label} should hold whole numbers.", f"Got {show(array)}.")
+        array = array.astype(int)
+    return array.item() if due.ndim == 0 else array
+
+
+def _conform_shape(array: np.ndarray, due: np.ndarray, any_length: bool, label: str) -> np.ndarray:
+    if due.ndim == 0 and array.size == 1 and array.ndim <= 2:
+        return array.reshape(())
+    if any_length and array.ndim and array.size == len(array):
+        return array.reshape(-1)
+    if array.shape == due.shape:
+        return array
+    message = f"{label} has the wrong shape."
+    if due.ndim == 0:
+        message = f"{label} should be one number, not an array."
+    elif array.ndim != due.ndim:
+        message = f"{label} should have {due.ndim} {'axis' if due.ndim == 1 else 'axes'}."
+    raise Failure("shape", message, f"Its shape is {array.shape}, and should be {due.shape}.")
+
+
+def _no_return(got: Any) -> Cause | None:
+    if got is None:
+        return Cause("no-return", "It gives None. Check that every path ends in a `return`.")
+    return None
+
+
+def close(got: Any, want: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
+    """Whether two answers are equal within the course's tolerance. NaN equals NaN."""
+    if isinstance(want, tuple):
+        same_count = isinstance(got, (tuple, list)) and len(got) == len(want)
+        return same_count and all(close(a, b, rtol, atol) for a, b in zip(got, want, strict=True))
+    a, b = as_array(got), as_array(want)
+    if a is None or b is None:
+        return got is None and want is None
+    return a.shape == b.shape and bool(within(a, b, rtol, atol).all())
+
+
+def within(a: np.ndarray, b: np.ndarray, rtol: float = RTOL, atol: float = ATOL) -> np.ndarray:
+    if np.isfinite(b).all():
+        return np.abs(a - b) <= atol + rtol * np.abs(b)
+    return np.isclose(a, b, rtol, atol, equal_nan=True)
+
+
+def show(value: Any) -> str:
+    if isinstance(value, (tuple, list)) and as_array(value[:50]) is None:
+        return f"a {type(value).__name__} of {len(value)} values"
+    if isinstance(value, (np.ndarray, list, tuple)) and (array := as_array(value)) is not None:
+        flat = ", ".join(f"{number:.6g}" for number in array.flat[:6])
+        return f"[{flat}{', ...' if array.size > 6 else ''}] of shape {array.shape}"
+    return f"{value:.6g}" if isinstance(value, float) else str(value)[:100]

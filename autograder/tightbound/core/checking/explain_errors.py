@@ -1,0 +1,162 @@
+"""The ladder's first rungs: a function or answer that is missing, not written yet, or raises."""
+
+from __future__ import annotations
+
+import builtins
+import difflib
+import re
+
+from tightbound.core.findings import Cause, Failure
+from tightbound.core.running.importer import refused_among
+from tightbound.core.running.loading import Loaded
+from tightbound.core.running.session import Outcome, Raised
+from tightbound.core.running.wire import MAX_BYTES, MAX_DEPTH
+
+_LIMITS = f"{MAX_BYTES // 2**20} MB, {MAX_DEPTH} levels of nesting, or far more than is due"
+_CAUSES = {
+    "RecursionError": Cause(
+        "endless-recursion", "A function keeps calling itself. Check that it reaches a base case."
+    ),
+    "MemoryError": Cause(
+        "out-of-memory", "It ran out of memory. Work out the size of each array that you build."
+    ),
+    "PermissionError": Cause(
+        "sandbox-refused",
+        "Graded code cannot start or signal processes, use the network or open outside files.",
+    ),
+    "SystemExit": Cause("exits", "Return the answer. Do not call exit()."),
+    "EOFError": Cause("waits-for-input", "Nobody answers input() here. Use the arguments."),
+    "UnboundLocalError": Cause(
+        "unset-variable", "A variable is read before it is set. What if a loop runs no rounds?"
+    ),
+}
+# What Python's and NumPy's commonest messages mean. The messages themselves can hold hidden inputs.
+_MESSAGES = {
+    "could not be broadcast|could not broadcast|shape mismatch|non-broadcastable": Cause(
+        "shapes-do-not-broadcast",
+        "Two arrays in that line do not line up. NumPy matches shapes from the last axis, so a "
+        "sum may need keepdims=True, or a vector [:, None].",
+    ),
+    "matmul: Input operand|not aligned|mismatch in its core dimension": Cause(
+        "product-shapes",
+        "The inner sizes of a matrix product differ. Write down each factor's shape: is a "
+        "transpose missing, or the order wrong?",
+    ),
+    "axis .* is out of bounds for array|too many indices|invalid index to scalar": Cause(
+        "too-few-axes", "An array in that line has fewer axes than the line assumes."
+    ),
+    "index out of range|index .* is out of bounds": Cause(
+        "index-out-of-range",
+        "An index runs past the end. Check which size each loop or index uses.",
+    ),
+    "arrays used as indices must be|only integers, slices|interpreted as an integer": Cause(
+        "not-an-integer", "An index or a count in that line is a float."
+    ),
+    "must be square|must be at least two-dimensional|expected square": Cause(
+        "not-square", "That operation needs a square matrix, and is given something else."
+    ),
+    "Singular matrix|not positive definite": Cause(
+        "singular-matrix", "The matrix in that line has no inverse. Check how it was built."
+    ),
+    "truth value of an array": Cause(
+        "array-as-condition",
+        "`if`, `max` and `and` take single values. NumPy has their like for arrays.",
+    ),
+    "can be converted to Python scalars|setting an array element with a sequence": Cause(
+        "array-for-a-number", "That line puts an array where one number fits."
+    ),
+    "values to unpack|cannot unpack": Cause(
+        "unpacking-count", "The names on the left do not match the number of values on the right."
+    ),
+    "cannot reshape array": Cause("bad-reshape", "The new shape does not hold as many entries."),
+    "Cannot cast ufunc": Cause("integer-array", "An array of integers cannot hold fractions."),
+}
+
+
+def unwritten(name: str) -> Failure:
+    cause = Cause("not-written", "Replace the placeholder with your own work.")
+    return Failure("unwritten", f"{name} is not written yet.", cause=cause)
+
+
+def failure_of(name: str, outcome: Outcome, loaded: Loaded | None) -> Failure:
+    """Explains an outcome that holds no value. Only `detail` repeats what the worker said."""
+    if outcome.status == "unsendable":
+        cause = Cause("result-too-large", "Return only what the docstring asks for.")
+        return Failure(
+            "type",
+            f"The result of {name} is past the limits: {_LIMITS}.",
+            outcome.value,
+            cause=cause,
+        )
+    if outcome.status == "raised":
+        return _raised(name, outcome.value, loaded)
+    if lost := lost_definition(name, loaded):
+        return lost
+    defined = {bound for s in loaded.program.statements for bound in s.binds} if loaded else set()
+    similar = difflib.get_close_matches(name, sorted(defined - {name}), n=1, cutoff=0.85)
+    hint = f"Keep the name from the stub. Did {similar[0]} take its place?" if similar else ""
+    cause = Cause("missing", hint or "Define it at the top level, under the name from the stub.")
+    return Failure("missing", f"{name} is missing.", cause=cause)
+
+
+def lost_definition(name: str, loaded: Loaded | None) -> Failure | None:
+    """Why `name` was not bound, where the last statement that binds it did not run."""
+    if loaded is None:
+        return None
+    program = loaded.program
+    for index, statement in reversed(list(enumerate(program.everything))):
+        if name not in statement.binds:
+            continue
+        where = program.where(statement.file, statement.line)
+        if statement.syntax_error:
+            cause = Cause("syntax-error", f"Python reports: {statement.syntax_error}.")
+            return Failure("missing", f"{name} has a syntax error.", where=where, cause=cause)
+        for module in statement.imports if statement.is_import else ():
+            if refused := refused_among(module, loaded.runner.refused):
+                return _refused(refused, where)
+        if index in loaded.failed:
+            cause = Cause("skipped-statement", "Mend that line, or do without it.")
+            message = f"{name} comes from a statement that could not be run."
+            return Failure("missing", message, where=where, cause=cause)
+        if index < len(program.statements) and not statement.is_import:
+            break
+    return None
+
+
+def _refused(module: str, where: str) -> Failure:
+    cause = Cause("refused-import", "Write this step yourself, with NumPy and SciPy.")
+    return Failure("raised", f"It uses {module}, which is not allowed.", where=where, cause=cause)
+
+
+def _raised(name: str, error: Raised, loaded: Loaded | None) -> Failure:
+    where = loaded.program.where(error.file, error.line) if loaded else ""
+    if error.kind == "NotImplementedError":
+        owner = _function_at(error, loaded) or name
+        if lost := lost_definition(owner, loaded):
+            return lost
+        return unwritten(name if owner == name else f"{owner}, which {name} calls,")
+    if loaded and error.kind == "RefusedImport":
+        return _refused(refused_among(error.name, loaded.runner.refused) or "a module", where)
+    meanings = (meant for text, meant in _MESSAGES.items() if re.search(text, error.message))
+    cause = _CAUSES.get(error.kind) or next(meanings, None)
+    # A name is repeated only if it stands in the student's line, where it carries no hidden input.
+    named = error.name if error.name.isidentifier() and error.name in where else ""
+    if error.kind == "NameError" and named:
+        if lost := lost_definition(named, loaded):
+            return lost
+        cause = Cause("undefined-name", f"{named} is not defined. Is it misspelt, or not imported?")
+    elif error.kind == "ModuleNotFoundError":
+        cause = Cause("not-installed", "The grader lacks that module. Use NumPy and SciPy.")
+    elif error.kind == "TypeError" and not where and "positional argument" in error.message:
+        cause = Cause("changed-signature", "Keep the stub's parameters, in order, with defaults.")
+    known = (
+        error.kind == "LinAlgError" or error.kind == "AxisError" or hasattr(builtins, error.kind)
+    )
+    message = f"{name} raised {error.kind if known else 'an exception'}."
+    return Failure("raised", message, f"{error.kind}: {error.message}", where, cause)
+
+
+def _function_at(error: Raised, loaded: Loaded | None) -> str:
+    statements = loaded.program.everything if loaded else []
+    before = [s for s in statements if s.file == error.file and s.line <= error.line]
+    return min(before[-1].binds) if before and before[-1].is_definition else ""

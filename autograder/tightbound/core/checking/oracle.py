@@ -1,0 +1,35 @@
+"""The source of right answers, and of the answers that known mistakes give."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from tightbound.core.findings import Cause
+from tightbound.core.running.session import Outcome
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A wrong version of a function."""
+
+    key: str
+    cause: Cause
+
+
+class Oracle(Protocol):
+    """In grading, the solutions themselves. In a release, a recording of their outputs."""
+
+    def parameters(self, function: str) -> dict[str, Any]:
+        """Each parameter's default, or `...` where it has none."""
+
+    def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
+        """The reference's outcome, or a suspect's. Its status is "missing" where none is known."""
+
+    def suspects(self, function: str, listed: bool = True) -> Sequence[Suspect]:
+        """The known mistakes, or else the generated ones."""
+
+    def key(self, variable: str) -> Any: ...
+
+    def wrong_answers(self, variable: str) -> Sequence[tuple[Any, Cause]]: ...

@@ -1,0 +1,1 @@
+"""Says why an answer is wrong."""

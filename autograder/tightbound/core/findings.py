@@ -1,0 +1,78 @@
+"""What checking a submission can find."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal
+
+Kind = Literal["value", "edge", "invariant", "hard"]
+Rung = Literal["missing", "unwritten", "raised", "stopped", "type", "shape", "nan", "value"]
+# How far a wrong answer is from a right one. grading.yml gives each its share of the points.
+Severity = Literal["convention", "slip", "partial", "idea_missing", "nothing"]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Why an answer is wrong. The hint never holds a hidden input or solution code."""
+
+    id: str
+    hint: str
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something met while loading a submission, such as a statement that was skipped."""
+
+    where: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of the student's code that is likely at fault. A notebook's count within its cell."""
+
+    file: str
+    line: int
+    cell: int | None = None
+    code: str = ""
+    hint: str = ""  # The kind of thing that is wrong there, and never the mended line.
+
+
+@dataclass(frozen=True)
+class Part:
+    """A file of the student's code, or one cell of a notebook. Cells count from 1."""
+
+    file: str
+    text: str
+    cell: int | None = None
+
+
+class Failure(AssertionError):
+    """A failed check. `detail` may quote inputs and outputs; `message` never does."""
+
+    def __init__(
+        self,
+        rung: Rung,
+        message: str,
+        detail: str = "",
+        where: str = "",
+        cause: Cause | str | None = None,
+    ) -> None:
+        super().__init__("\n".join(filter(None, [message, where, detail])))
+        self.rung = rung
+        self.message = message
+        self.detail = detail
+        self.where = where
+        self.cause = cause
+
+
+HARD_CASE = Cause("hard-case", "It is right on ordinary inputs. Reread the docstring's hard case.")
+OVERFLOW = Cause(
+    "overflow",
+    "It is right on ordinary inputs, but at extreme ones a value overflows, underflows or is "
+    "swamped by a guard. Stay with logarithms, or take out the largest exponent before exp.",
+)
+RNG_IGNORED = Cause(
+    "rng-ignored",
+    "Draw every random number from the `rng` argument, not from np.random or a new generator.",
+)

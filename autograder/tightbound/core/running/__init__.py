@@ -1,0 +1,1 @@
+"""Loads a submission and calls its functions, in a worker or in this process."""

@@ -1,0 +1,1 @@
+"""A course's files, settings and late policy."""

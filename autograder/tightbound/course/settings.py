@@ -1,0 +1,127 @@
+"""Reads and validates grading.yml."""
+
+from __future__ import annotations
+
+import difflib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import yaml
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    StringConstraints,
+    ValidationError,
+    model_validator,
+)
+
+from tightbound.course.policy import Policy, Schedule
+from tightbound.errors import TightboundError
+
+Identifier = Annotated[str, StringConstraints(pattern=r"^[A-Za-z][A-Za-z0-9_]*$")]
+ModuleName = Annotated[str, StringConstraints(pattern=r"^\w+(\.\w+)*$")]
+Points = Annotated[float, Field(ge=0, le=10_000, multiple_of=0.01, strict=True)]
+
+
+class _Block(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Limits(_Block):
+    cpu_seconds: float = Field(10, gt=0, le=600)
+    memory_mb: int = Field(400, ge=64)
+
+
+class Question(_Block):
+    points: Points
+    never_replace: list[Identifier] = []
+
+
+def _bare_points(value: Any) -> Any:
+    return value if isinstance(value, dict | Question) else {"points": value}
+
+
+class AssignmentSettings(Schedule):
+    title: str
+    questions: dict[Identifier, Annotated[Question, BeforeValidator(_bare_points)]] = Field(
+        min_length=1
+    )
+    written: dict[Identifier, Points] = {}
+
+    @model_validator(mode="after")
+    def _names_agree(self) -> AssignmentSettings:
+        for name, question in self.questions.items():
+            if unknown := set(question.never_replace) - set(self.questions):
+                raise ValueError(f"never_replace of {name} names {min(unknown)}, not a question")
+        if both := set(self.written) & set(self.questions):
+            raise ValueError(f"{min(both)} stands under both questions and written")
+        return self
+
+
+class Settings(_Block):
+    version: Literal[1]
+    seed: int = Field(ge=0, strict=True)
+    hidden_results: Literal["after_published", "after_due_date", "visible", "hidden"] = (
+        "after_published"
+    )
+    limits: Limits = Limits()
+    refused_imports: list[ModuleName] = []
+    policy: Policy = Policy()
+    assignments: dict[Identifier, AssignmentSettings]
+
+
+def read_settings(path: Path) -> Settings:
+    from tightbound.text import decode
+
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(decode(path.read_bytes()))
+    try:
+        root = loader.get_single_node()
+        if not isinstance(root, yaml.MappingNode):
+            raise TightboundError(f"{path} should hold keys such as version, seed and assignments.")
+        for key in _repeated_keys(root):
+            raise TightboundError(
+                f"{path} line {key.start_mark.line + 1}: {key.value} is repeated."
+            )
+        return Settings.model_validate(loader.construct_document(root))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise TightboundError(f"{path} line {line}: not valid YAML: {error.problem}.") from None
+    except ValidationError as error:
+        problems = [_describe(path, root, problem) for problem in error.errors()]
+        raise TightboundError("\n".join(problems)) from None
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
+        raise TightboundError(f"{path} is not valid YAML: {error}") from None
+
+
+def _repeated_keys(node: yaml.Node) -> Iterator[yaml.Node]:
+    """YAML lets the last of two equal keys win, which would silently change a grade."""
+    if isinstance(node, yaml.MappingNode):
+        seen = set()
+        for key, value in node.value:
+            if str(key.value) in seen:
+                yield key
+            seen.add(str(key.value))
+            yield from _repeated_keys(value)
+
+
+def _describe(path: Path, root: Any, problem: Any) -> str:
+    place = [str(part) for part in problem["loc"]]
+    message = problem["msg"].removeprefix("Value error, ")
+    if problem["type"] == "extra_forbidden":
+        blocks: list[type[BaseModel]] = [Settings, Limits, Policy, AssignmentSettings, Question]
+        known = [key for block in blocks for key in block.model_fields if key != place[-1]]
+        close = difflib.get_close_matches(place[-1], known, n=1)
+        message = "unknown key" + (f"; did you mean {close[0]}?" if close else "")
+    return f"{path} line {_line_of(root, place)}: {'.'.join(place)}: {message}"
+
+
+def _line_of(node: yaml.Node, place: Sequence[str]) -> int:
+    line = node.start_mark.line
+    for part in place:
+        for key, value in node.value if isinstance(node, yaml.MappingNode) else []:
+            if key.value == part:
+                line, node = key.start_mark.line, value
+    return line + 1

@@ -1,0 +1,110 @@
+"""Plain `pytest` in a release."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Generator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from tightbound.core.checking.checker import Checker
+from tightbound.core.findings import Failure
+from tightbound.core.running.loading import Loaded
+from tightbound.student import wording
+from tightbound.student.desk import NoWork, find_work
+from tightbound.student.pytest_run import LivePlugin
+from tightbound.student.release import Release
+from tightbound.student.review import Reviewer
+
+_COLOURS = {"passes": "green", "readable": "green", "wrong": "red"}
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption(
+        "--file", type=Path, help="what to check; default: the file that you filled in"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.pluginmanager.register(InstantChecks(Release(), config))
+
+
+class InstantChecks(LivePlugin):
+    def __init__(self, release: Release, config: pytest.Config) -> None:
+        super().__init__()
+        self.release = release
+        self.config = config
+        self._rungs: dict[str, str] = {}
+        self._running = ""
+        try:
+            wish = config.getoption("file", None)
+            self.work = find_work(release.folder, release.homework, release.names, wish)
+        except NoWork as problem:
+            raise pytest.UsageError(str(problem)) from None
+
+    @cached_property
+    def reviewer(self) -> Reviewer:
+        capture = self.config.getoption("capture") != "no"
+        return Reviewer(self.release, self.release.load(self.work.program, capture))
+
+    def checker_for(self, item: pytest.Item) -> Checker:
+        return self.release.checker
+
+    def submission_for(self, item: pytest.Item) -> Loaded:
+        self._running = item.nodeid
+        for progress in self.questions.values():
+            self.reviewer.hurry_after(progress.trials)
+        return self.reviewer.loaded
+
+    def report(self, failure: Failure) -> None:
+        self._rungs[self._running] = failure.rung
+        super().report(failure)
+
+    def pytest_sessionstart(self) -> None:
+        # `-k m_step` means that question, and not m_step_map as well.
+        if (question := self.config.getoption("keyword")) in self.release.questions:
+            self.config.option.keyword = f"test_{question}__"
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_report_teststatus(self, report: pytest.TestReport) -> Generator[None, Any, Any]:
+        """Under labels of our own, pytest leaves these to the summary and prints no traceback."""
+        usual = yield
+        if report.when != "call" or report.nodeid not in self._rungs:
+            return usual
+        if self._rungs[report.nodeid] == "unwritten":
+            return "not written yet", "-", ("NOT WRITTEN", {"yellow": True})
+        return "failed (see above)", "F", ("FAILED", {"red": True})
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        reviews = [
+            self.reviewer.review(each.trials, each.causes, each.printed)
+            for each in self.questions.values()
+            if each.trials
+        ]
+        if not reviews:
+            if terminalreporter.stats.get("deselected"):
+                terminalreporter.line(f"The questions are: {', '.join(self.release.questions)}.")
+            return
+        terminalreporter.section(f"public checks of {self.work.path.name}")
+        width = max(len(review.question) for review in reviews)
+        for review in reviews:
+            terminalreporter.write(f"{review.question:{width}}  ", bold=True)
+            colour = _COLOURS.get(review.state, "yellow")
+            terminalreporter.line(wording.headline(review), **{colour: True})
+            for line in wording.explanation(review):
+                terminalreporter.line(_wrapped(line, "    "), cyan=line.startswith("Cause:"))
+        terminalreporter.line("")
+        for line in wording.note_lines([*self.work.notes, *self.reviewer.loaded.notes]):
+            terminalreporter.line(_wrapped(line))
+        terminalreporter.line(wording.tally(reviews), bold=True)
+        terminalreporter.line(_wrapped(wording.HIDDEN_REMAIN))
+
+
+def _wrapped(line: str, indent: str = "") -> str:
+    """Indented lines quote code and numbers, so they stay whole."""
+    if line.startswith(" "):
+        return textwrap.indent(line, indent)
+    return textwrap.indent(textwrap.fill(line, 92, break_on_hyphens=False), indent)

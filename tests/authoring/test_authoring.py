@@ -1,0 +1,73 @@
+"""A course of one's own, made by following docs/authoring.md to the letter."""
+
+import re
+import shlex
+import stat
+
+import pytest
+from support import json_lines, tightbound
+
+from tightbound.authoring.assignments import add_assignment
+from tightbound.authoring.courses import start_course
+from tightbound.course.files import BUNDLED, Course
+from tightbound.errors import TightboundError
+
+
+@pytest.fixture
+def course(tmp_path):
+    start_course(tmp_path / "course")
+    return tmp_path / "course"
+
+
+def succeed(*arguments, cwd):
+    run = tightbound(*arguments, cwd=cwd)
+    assert run.returncode == 0, run.stdout + run.stderr
+
+
+def test_the_walk_through(course):
+    guide = (BUNDLED / "docs" / "authoring.md").read_text("utf-8")
+    steps = re.findall(
+        r"```(\w+)\n(.*?)```", guide.split("## Walk-through")[1].split("## Files")[0], re.S
+    )
+    for language, text in steps:
+        if language == "sh":
+            for line in text.splitlines():
+                succeed(*shlex.split(line)[1:], cwd=course)
+        else:
+            heading, addition = text.split("\n", 1)
+            with open(course / heading.removeprefix("# "), "a") as file:
+                file.write("\n\n" + addition)
+    answer = course.parent / "hw7" / "hw7_logistic.py"
+    naive = "def logistic_loss(X, y, w):\n    return np.log1p(np.exp(-y * (X @ w))).mean()\n"
+    answer.write_text(answer.read_text() + naive)
+    (result,) = json_lines(tightbound("grade", "hw7_logistic", answer, "--json", cwd=course))
+    assert (result["score"], result["max_score"]) == (7.5, 20)
+    assert result["questions"]["logistic_loss"]["diagnoses"] == ["hard-case"]
+
+
+def test_a_scaffold_passes_verify_as_it_is(course):
+    with open(course / "grading.yml", "a") as file:
+        file.write("\n# Ours.\npolicy: {}\n")
+    succeed("new", "hw7", "--title", "Means: a start", cwd=course)
+    succeed("verify", "hw7", cwd=course)
+    assert Course.find(course).settings.assignments["hw7"].title == "Means: a start"
+    assert "# Ours." in (course / "grading.yml").read_text()
+
+
+def test_a_new_course_is_private_and_has_its_own_seed(course, tmp_path):
+    succeed("init", "second", cwd=tmp_path)
+    seeds = {Course.find(root).settings.seed for root in (course, tmp_path / "second", BUNDLED)}
+    assert len(seeds) == 3
+    assert stat.S_IMODE(course.stat().st_mode) == 0o700
+
+
+def test_nothing_is_overwritten(course):
+    with pytest.raises(TightboundError, match="not empty"):
+        start_course(course)
+    (course / "solutions" / "hw7.py").write_text("mine")
+    before = (course / "grading.yml").read_text()
+    for name in ("hw7", "hw2_em", "hw2", "json", "../hw8"):
+        with pytest.raises(TightboundError):
+            add_assignment(Course.find(course), name, "Title")
+    assert (course / "grading.yml").read_text() == before
+    assert (course / "solutions" / "hw7.py").read_text() == "mine"

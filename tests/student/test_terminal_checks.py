@@ -1,0 +1,111 @@
+"""`pytest` in a release, as a student meets it."""
+
+import json
+import os
+
+import pytest
+from release.helpers import REFERENCE, on_a_laptop, words, write_notebook
+
+from tightbound.student.desk import NoWork, find_work
+
+MIXED = (
+    REFERENCE.replace("def kl_divergence(", "def kl_divergence(,")
+    + """
+def log_gaussian(X, mu, Sigma):
+    print("debugging \\x1b[2J \\u03c3")
+    return np.zeros(len(X))
+
+def elbo(log_p, Q):
+    raise NotImplementedError
+
+def m_step(X, W):
+    raise NotImplementedError
+
+sc5_mean = "a"
+sc5_phi = "b"
+sc3_w1 = "about half"
+data = open("missing.csv")
+"""
+)
+
+
+def test_the_untouched_release_is_unwritten_and_not_wrong(em):
+    done = on_a_laptop(em, "pytest")
+    assert done.returncode == 1
+    assert "public checks of hw2_em.py" in done.stdout
+    assert "Questions: 14 still to write." in done.stdout
+    assert "wrong" not in done.stdout and "Traceback" not in done.stdout
+
+
+def test_each_question_gets_its_state(em):
+    (em / "hw2_em.py").write_text(MIXED)
+    (em / "test_mine.py").write_text("def test_my_own_idea():\n    assert 1 + 1 == 3\n")
+    done = on_a_laptop(em, "pytest", PYTHONIOENCODING="cp1252")
+    said = words(done.stdout)
+    assert "log_gaussian wrong on 3 of 3 public checks" in said
+    assert "It printed: debugging" in said and "\x1b" not in said
+    assert "elbo not written yet" in said
+    assert "kl_divergence has a syntax error" in said
+    assert "m_step_map m_step, which m_step_map calls, is not written yet" in said
+    assert "sc3_w1 could not be read" in said
+    assert "sc5 can be read" in said  # Although "a" is wrong.
+    assert 'data = open("missing.csv")' in said
+    assert "Hidden checks remain" in said
+    assert "assert (1 + 1) == 3" in said
+
+
+def test_one_question_points_to_the_earlier_function_at_fault(em):
+    wrong = REFERENCE.replace("return np.log(phi) + ", "return ")
+    write_notebook(em / "hw2_em.ipynb", "%matplotlib inline", wrong)
+    said = words(on_a_laptop(em, "pytest", "-k", "e_step").stdout)
+    assert "public checks of hw2_em.ipynb" in said
+    assert "It calls log_joint, which is wrong too" in said
+    assert "Questions: 1 wrong." in said and "Cause:" not in said
+
+
+def test_k_selects_the_question_and_file_the_file(em):
+    (em / "attempt 2.py").write_text(REFERENCE)
+    (em / "hw2_em.py").write_text(MIXED)
+    done = on_a_laptop(em, "pytest", "-k", "m_step", "--file", "attempt 2.py")
+    assert done.returncode == 0
+    assert "Questions: 1 passing." in done.stdout and "m_step_map" not in done.stdout
+
+
+def test_an_endless_loop_costs_only_its_question(em):
+    facts = em / "tightbound/assignment/facts.json"
+    facts.write_text(json.dumps(json.loads(facts.read_text()) | {"seconds": 2}))
+    (em / "hw2_em.py").write_text(REFERENCE + "\ndef elbo(log_p, Q):\n    while True: pass\n")
+    said = on_a_laptop(em, "pytest", "-k", "elbo or kl_").stdout
+    assert "[timeout]" in said and "Questions: 1 passing, 1 wrong." in said
+
+
+def work_in(folder):
+    return find_work(folder, "hw2_em", ["elbo", "bic", "sc3_w1"])
+
+
+def test_the_fuller_file_is_chosen_and_the_other_is_mentioned(em):
+    write_notebook(em / "hw2_em.ipynb", "sc3_w1 = 0.5")
+    (em / "hw2_em.py").write_text("def elbo(a, b): return 1\ndef bic(): return 2\n")
+    work = work_in(em)
+    assert work.path.name == "hw2_em.py"
+    assert "hw2_em.ipynb holds other work on sc3_w1" in work.notes[0].text
+
+
+@pytest.mark.parametrize("older", ["hw2_em.py", "hw2_em.ipynb"])
+def test_among_equals_the_last_saved_is_chosen(em, older):
+    write_notebook(em / "hw2_em.ipynb", "sc3_w1 = 0.5")
+    (em / "hw2_em.py").write_text("sc3_w1 = 0.6")
+    os.utime(em / older, (0, 0))
+    assert work_in(em).path.name != older
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
+def test_a_renamed_file_in_any_encoding_is_found(em, encoding):
+    (em / "mine (1).py").write_bytes("# \u4f5c\u4e1a\r\nsc3_w1 = 0.5\r\n".encode(encoding))
+    assert work_in(em).path.name == "mine (1).py"
+
+
+def test_a_corrupt_notebook_is_not_passed_over_for_the_blank_stub(em):
+    (em / "hw2_em.ipynb").write_text('{"cells": [')
+    with pytest.raises(NoWork, match="hw2_em.ipynb is a corrupt notebook"):
+        work_in(em)
