@@ -7,3 +7,7 @@ class TightboundError(Exception):
 
 class KitFault(TightboundError):
     """The course or the machine is at fault, so no student may be given a score for it."""
+
+
+class NoSandbox(KitFault):
+    """This machine cannot keep student code in. The message says why."""

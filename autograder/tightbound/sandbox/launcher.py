@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any
 
 from tightbound.course.files import BUNDLED, ENGINE, Course
-from tightbound.errors import KitFault
+from tightbound.errors import KitFault, NoSandbox
 
 _BOOT = """
 import sys
@@ -49,7 +49,7 @@ class Launcher:
 
     def __init__(self, course: Course, *, trust: bool = False, throwaway: bool = False) -> None:
         if sys.platform != "linux":
-            raise KitFault(f"This system has no sandbox for student code. {HOW_TO_GRADE_SAFELY}")
+            raise NoSandbox(f"This system has no sandbox for student code. {HOW_TO_GRADE_SAFELY}")
         self.settings = course.settings
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -82,7 +82,7 @@ class Launcher:
         report = self._receive()
         if "error" in report:
             problem = f"This machine cannot sandbox student code ({report['error']})."
-            raise KitFault(f"{problem} {HOW_TO_GRADE_SAFELY}")
+            raise NoSandbox(f"{problem} {HOW_TO_GRADE_SAFELY}")
         return dict(report)
 
     def order(self, *request: Any, pipe: socket.socket | None = None) -> Any:
