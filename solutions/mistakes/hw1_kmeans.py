@@ -158,6 +158,7 @@ def square_of_the_sum(X: Array, centers: Array) -> Array:
     "differences-not-squared",
     "The coordinates' differences are added with their signs, which is not a distance. Square "
     "each one first.",
+    credit="partial",
 )
 def signed_differences(X: Array, centers: Array) -> Array:
     return _offsets(X, centers).sum(axis=2).argmin(axis=1)
@@ -168,6 +169,7 @@ def signed_differences(X: Array, centers: Array) -> Array:
     "centre-length-left-out",
     "This picks the largest inner product, which favours centres far from the origin. The "
     "expanded squared distance also holds the centre's own squared length.",
+    credit="partial",
 )
 def inner_product(X: Array, centers: Array) -> Array:
     return (X @ centers.T).argmax(axis=1)
@@ -178,6 +180,7 @@ def inner_product(X: Array, centers: Array) -> Array:
     "angle-not-distance",
     "This picks the centre at the smallest angle, as seen from the origin. k-means goes by "
     "distance.",
+    credit="idea_missing",
 )
 def cosine(X: Array, centers: Array) -> Array:
     return (X @ centers.T / np.linalg.norm(centers, axis=1)).argmax(axis=1)
@@ -196,6 +199,7 @@ def two_coordinates(X: Array, centers: Array) -> Array:
     "assign_clusters",
     "labels-from-one",
     "The labels run from 1 to k. They index centers, so they start at 0.",
+    credit="convention",
 )
 def counted_from_one(X: Array, centers: Array) -> Array:
     return ref.assign_clusters(X, centers) + 1
@@ -214,6 +218,7 @@ def cross_term_not_doubled(X: Array, centers: Array) -> Array:
     "assign_clusters",
     "distance-not-index",
     "These are the squared distances to the nearest centres. Return which centre is nearest.",
+    credit="partial",
 )
 def smallest_distance(X: Array, centers: Array) -> Array:
     return _squares(X, centers).min(axis=1)
@@ -252,6 +257,7 @@ def count_plus_one(X: Array, labels: Array, centers: Array) -> Array:
     "update_centers",
     "median-not-mean",
     "These are the medians. The point with the least sum of squared distances is the mean.",
+    credit="partial",
 )
 def medians(X: Array, labels: Array, centers: Array) -> Array:
     return np.array(
@@ -286,6 +292,7 @@ def reassigns_first(X: Array, labels: Array, centers: Array) -> Array:
     "empty-cluster-nan",
     "The mean of no samples is 0 / 0. Notice an empty cluster before you divide, and keep its "
     "centre.",
+    credit="convention",
 )
 def empty_is_nan(X: Array, labels: Array, centers: Array) -> Array:
     return np.where(_empty(labels, centers), np.nan, ref.update_centers(X, labels, centers))
@@ -296,12 +303,13 @@ def empty_is_nan(X: Array, labels: Array, centers: Array) -> Array:
     "empty-cluster-at-origin",
     "An empty cluster's centre lands on the origin. It should stay where it was, which a guard in "
     "the divisor or an array of zeros does not achieve.",
+    credit="convention",
 )
 def empty_is_zero(X: Array, labels: Array, centers: Array) -> Array:
     return ref.update_centers(X, labels, np.zeros_like(centers))
 
 
-@mistake("update_centers", "empty-cluster-moved", EMPTY_MOVED)
+@mistake("update_centers", "empty-cluster-moved", EMPTY_MOVED, credit="convention")
 def empty_is_overall_mean(X: Array, labels: Array, centers: Array) -> Array:
     return np.where(_empty(labels, centers), X.mean(axis=0), ref.update_centers(X, labels, centers))
 
@@ -311,6 +319,7 @@ def empty_is_overall_mean(X: Array, labels: Array, centers: Array) -> Array:
     "empty-cluster-dropped",
     "An empty cluster's row is missing. The number of clusters comes from centers, since labels "
     "need not use them all.",
+    credit="convention",
 )
 def empty_is_dropped(X: Array, labels: Array, centers: Array) -> Array:
     return ref.update_centers(X, labels, centers)[np.unique(labels)]
@@ -321,12 +330,18 @@ def empty_is_dropped(X: Array, labels: Array, centers: Array) -> Array:
     "k-from-labels",
     "The result stops at the largest label, so empty clusters at the end lose their rows. The "
     "number of clusters comes from centers.",
+    credit="convention",
 )
 def k_from_labels(X: Array, labels: Array, centers: Array) -> Array:
     return ref.update_centers(X, labels, centers)[: labels.max() + 1]
 
 
-@mistake("distortion", "mean-not-sum", "This is the average over the samples. J is their sum.")
+@mistake(
+    "distortion",
+    "mean-not-sum",
+    "This is the average over the samples. J is their sum.",
+    credit="convention",
+)
 def averaged(X: Array, labels: Array, centers: Array) -> float:
     return ref.distortion(X, labels, centers) / len(X)
 
@@ -362,6 +377,7 @@ def root_of_the_total(X: Array, labels: Array, centers: Array) -> float:
     "distortion",
     "extra-half",
     "This is half of J. Some books put a half in front, but this course does not.",
+    credit="convention",
 )
 def halved(X: Array, labels: Array, centers: Array) -> float:
     return ref.distortion(X, labels, centers) / 2
@@ -390,6 +406,7 @@ def to_the_means(X: Array, labels: Array, centers: Array) -> float:
     "distortion",
     "all-centres-counted",
     "This adds each sample's squared distance from every centre. Only its own centre counts.",
+    credit="idea_missing",
 )
 def to_every_centre(X: Array, labels: Array, centers: Array) -> float:
     return _squares(X, centers).sum()
@@ -419,19 +436,20 @@ def absolute_differences(X: Array, labels: Array, centers: Array) -> float:
     "history-lacks-start",
     "history begins after the first round. history[0] is J of the starting centres and their "
     "labels.",
+    credit="convention",
 )
 def history_without_the_start(X: Array, centers: Array, max_iter: int = 100) -> Run:
     centers, labels, history = ref.kmeans(X, centers, max_iter)
     return centers, labels, history[1:]
 
 
-@mistake("kmeans", "history-lacks-end", HISTORY_SHORT)
+@mistake("kmeans", "history-lacks-end", HISTORY_SHORT, credit="convention")
 def history_without_the_end(X: Array, centers: Array, max_iter: int = 100) -> Run:
     centers, labels, history = ref.kmeans(X, centers, max_iter)
     return centers, labels, history[:-1]
 
 
-@mistake("kmeans", "history-lacks-end", HISTORY_SHORT)
+@mistake("kmeans", "history-lacks-end", HISTORY_SHORT, credit="convention")
 def breaks_before_recording(X: Array, centers: Array, max_iter: int = 100) -> Run:
     unfinished = len(ref.kmeans(X, centers, max_iter + 1)[2]) > max_iter + 1
     centers, labels, history = ref.kmeans(X, centers, max_iter)
@@ -454,6 +472,7 @@ def never_stops_early(X: Array, centers: Array, max_iter: int = 100) -> Run:
     "round-too-many",
     "It runs one round more than max_iter. The first assignment is not a round, and each move of "
     "the centres is one.",
+    credit="convention",
 )
 def a_round_too_many(X: Array, centers: Array, max_iter: int = 100) -> Run:
     return ref.kmeans(X, centers, max_iter + 1)
@@ -464,6 +483,7 @@ def a_round_too_many(X: Array, centers: Array, max_iter: int = 100) -> Run:
     "round-too-few",
     "It runs one round fewer than max_iter. The first assignment is not a round, and each move of "
     "the centres is one.",
+    credit="convention",
 )
 def a_round_too_few(X: Array, centers: Array, max_iter: int = 100) -> Run:
     return ref.kmeans(X, centers, max_iter - 1)
@@ -483,6 +503,7 @@ def max_iter_ignored(X: Array, centers: Array, max_iter: int = 100) -> Run:
     "stops-after-one-round",
     "It always stops after the first round. The test may be comparing the new labels with "
     "themselves, or asking whether any label stayed when it should ask whether all did.",
+    credit="partial",
 )
 def stops_after_one_round(X: Array, centers: Array, max_iter: int = 100) -> Run:
     return ref.kmeans(X, centers, min(max_iter, 1))
@@ -493,6 +514,7 @@ def stops_after_one_round(X: Array, centers: Array, max_iter: int = 100) -> Run:
     "stale-labels",
     "When max_iter cuts the run short, the labels belong to the centres of the round before. A "
     "round ends with assigning the samples again.",
+    credit="convention",
 )
 def stale_labels(X: Array, centers: Array, max_iter: int = 100) -> Run:
     labels = ref.kmeans(X, centers, max_iter - 1)[1]
@@ -505,6 +527,7 @@ def stale_labels(X: Array, centers: Array, max_iter: int = 100) -> Run:
     "recorded-before-reassigning",
     "history holds J of the new centres with the old labels. Record it at the end of the round, "
     "after assigning again.",
+    credit="convention",
 )
 def recorded_mid_round(X: Array, centers: Array, max_iter: int = 100) -> Run:
     labels = ref.assign_clusters(X, centers)
@@ -518,7 +541,7 @@ def recorded_mid_round(X: Array, centers: Array, max_iter: int = 100) -> Run:
     return centers, labels, history
 
 
-@mistake("kmeans", "stops-too-soon", STOPS_EARLY)
+@mistake("kmeans", "stops-too-soon", STOPS_EARLY, credit="convention")
 def nearly_no_change(X: Array, centers: Array, max_iter: int = 100) -> Run:
     labels = ref.assign_clusters(X, centers)
     history = [ref.distortion(X, labels, centers)]
@@ -561,7 +584,7 @@ def by_fourth_power(X: Array, k: int, rng: Rng) -> Array:
     return _weighted(X, k, rng, lambda squares: _nearest(squares) ** 2)
 
 
-@mistake("kmeans_pp_init", "uniform-centres", UNIFORM)
+@mistake("kmeans_pp_init", "uniform-centres", UNIFORM, credit="idea_missing")
 def uniform_rows(X: Array, k: int, rng: Rng) -> Array:
     return X[rng.permutation(len(X))[:k]]
 
@@ -571,6 +594,7 @@ def uniform_rows(X: Array, k: int, rng: Rng) -> Array:
     "farthest-point",
     "The farthest row is always taken, so an outlier is sure to become a centre. Draw at random, "
     "with the squared distances as weights.",
+    credit="idea_missing",
 )
 def farthest_row(X: Array, k: int, rng: Rng) -> Array:
     return _weighted(X, k, rng, lambda squares: np.arange(len(X)) == _nearest(squares).argmax())
@@ -616,6 +640,7 @@ def by_manhattan_distance(X: Array, k: int, rng: Rng) -> Array:
     "Rows far from the chosen centres come too often. That happens when a squared distance is "
     "squared again, or when several candidates are drawn and the best is kept. Here each centre "
     "is a single draw.",
+    credit="convention",
 )
 def greedy_choice(X: Array, k: int, rng: Rng) -> Array:
     chosen = [int(rng.integers(len(X)))]
@@ -632,6 +657,7 @@ def greedy_choice(X: Array, k: int, rng: Rng) -> Array:
     "fixed-first-centre",
     "With k = 1, every call returns the same row. The first centre is a uniform draw over all n "
     "rows, made with the rng that you are given.",
+    credit="convention",
 )
 def always_from_row_zero(X: Array, k: int, rng: Rng) -> Array:
     return _draw(X, k, rng, _nearest, 0)
@@ -642,17 +668,18 @@ def always_from_row_zero(X: Array, k: int, rng: Rng) -> Array:
     "row-never-first",
     "The first or the last row of X is never the first centre. Check your range: rng.integers "
     "includes its lower bound, and already leaves out its upper one.",
+    credit="convention",
 )
 def last_row_never_first(X: Array, k: int, rng: Rng) -> Array:
     return _draw(X, k, rng, _nearest, int(rng.integers(len(X) - 1)))
 
 
-@mistake("kmeans_pp_init", "rng-ignored", RNG)
+@mistake("kmeans_pp_init", "rng-ignored", RNG, credit="convention")
 def global_generator(X: Array, k: int, rng: Rng) -> Array:
     return _weighted(X, k, np.random.default_rng(np.random.randint(2**31)), _nearest)
 
 
-@mistake("kmeans_restarts", "one-run-counts", ONE_RUN)
+@mistake("kmeans_restarts", "one-run-counts", ONE_RUN, credit="idea_missing")
 def keeps_one_run(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     # The first run, the last run and n_init runs from one start all have this law.
     return _runs(X, k, 1, rng)[0]
@@ -688,7 +715,7 @@ def best_of_the_last_two(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, min(n_init, 2), rng))
 
 
-@mistake("kmeans_restarts", "too-many-runs", TOO_MANY)
+@mistake("kmeans_restarts", "too-many-runs", TOO_MANY, credit="convention")
 def a_run_too_many(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, n_init + 1, rng))
 
@@ -698,6 +725,7 @@ def a_run_too_many(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     "too-few-runs",
     "With n_init = 2, the results are those of a single run. Make exactly n_init runs, and let "
     "each one compete.",
+    credit="convention",
 )
 def a_run_too_few(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, max(n_init - 1, 1), rng))
@@ -712,7 +740,7 @@ def uniform_starts(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest([_run(X, X[rng.permutation(len(X))[:k]]) for _ in range(n_init)])
 
 
-@mistake("kmeans_restarts", "run-cut-short", CUT_SHORT)
+@mistake("kmeans_restarts", "run-cut-short", CUT_SHORT, credit="convention")
 def ten_rounds(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, n_init, rng, max_iter=10))
 
@@ -731,7 +759,7 @@ def distortion_of_the_last_run(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return centers, labels, runs[-1][2]
 
 
-@mistake("kmeans_restarts", "rng-ignored", RNG)
+@mistake("kmeans_restarts", "rng-ignored", RNG, credit="convention")
 def own_generator(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, n_init, np.random.default_rng(0)))
 
@@ -797,6 +825,7 @@ def no_minus(X: Array, centers: Array, sigma: float) -> Array:
     "soft_assign",
     "not-normalised",
     "These are the bare exponentials. Each row must be scaled to sum to 1.",
+    credit="partial",
 )
 def not_normalised(X: Array, centers: Array, sigma: float) -> Array:
     return np.exp(-_squares(X, centers) / (2 * sigma**2))
@@ -811,18 +840,18 @@ def columns_normalised(X: Array, centers: Array, sigma: float) -> Array:
     return _rows_to_one(np.exp(-_squares(X, centers) / (2 * sigma**2)).T).T
 
 
-@mistake("soft_assign", "underflow", UNDERFLOW)
+@mistake("soft_assign", "underflow", UNDERFLOW, credit="convention")
 def plain_exponentials(X: Array, centers: Array, sigma: float) -> Array:
     return _rows_to_one(np.exp(-_squares(X, centers) / (2 * sigma**2)))
 
 
-@mistake("soft_assign", "underflow", UNDERFLOW)
+@mistake("soft_assign", "underflow", UNDERFLOW, credit="convention")
 def guarded_division(X: Array, centers: Array, sigma: float) -> Array:
     weights = np.exp(-_squares(X, centers) / (2 * sigma**2))
     return weights / (weights.sum(axis=1, keepdims=True) + 1e-12)
 
 
-@mistake("soft_assign", "underflow", UNDERFLOW)
+@mistake("soft_assign", "underflow", UNDERFLOW, credit="convention")
 def one_shift_for_all(X: Array, centers: Array, sigma: float) -> Array:
     scores = -_squares(X, centers) / (2 * sigma**2)
     return _rows_to_one(np.exp(scores - scores.max()))
@@ -833,6 +862,7 @@ def one_shift_for_all(X: Array, centers: Array, sigma: float) -> Array:
     "hard-labels-on-underflow",
     "At a small sigma you give each sample wholly to one centre. A sample almost equally far from "
     "two is still shared, so keep the formula and shift each row's exponents.",
+    credit="convention",
 )
 def falls_back_on_labels(X: Array, centers: Array, sigma: float) -> Array:
     weights = _rows_to_one(np.exp(-_squares(X, centers) / (2 * sigma**2)))

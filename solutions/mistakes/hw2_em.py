@@ -176,17 +176,23 @@ def distance_not_halved(X: Array, mu: Array, Sigma: Array) -> Array:
     "log_gaussian",
     "correlations-ignored",
     "Only the diagonal of Sigma is used. The other entries tilt the ellipse.",
+    credit="partial",
 )
 def correlations_ignored(X: Array, mu: Array, Sigma: Array) -> Array:
     return ref.log_gaussian(X, mu, np.diag(np.diag(Sigma)))
 
 
-@mistake("log_gaussian", "density-not-log", "This is the density. Its logarithm is asked for.")
+@mistake(
+    "log_gaussian",
+    "density-not-log",
+    "This is the density. Its logarithm is asked for.",
+    credit="partial",
+)
 def density_not_log(X: Array, mu: Array, Sigma: Array) -> Array:
     return np.exp(ref.log_gaussian(X, mu, Sigma))
 
 
-@mistake("log_gaussian", "underflow", UNDERFLOW)
+@mistake("log_gaussian", "underflow", UNDERFLOW, credit="convention")
 def log_of_density(X: Array, mu: Array, Sigma: Array) -> Array:
     return np.log(np.exp(ref.log_gaussian(X, mu, Sigma)))
 
@@ -202,7 +208,7 @@ def cholesky_transposed(X: Array, mu: Array, Sigma: Array) -> Array:
     return ref.log_gaussian(X, mu, L.T @ L)
 
 
-@mistake("log_gaussian", "underflow", UNDERFLOW)
+@mistake("log_gaussian", "underflow", UNDERFLOW, credit="convention")
 def log_of_guarded_density(X: Array, mu: Array, Sigma: Array) -> Array:
     return np.log(np.exp(ref.log_gaussian(X, mu, Sigma)) + 1e-300)
 
@@ -211,6 +217,7 @@ def log_of_guarded_density(X: Array, mu: Array, Sigma: Array) -> Array:
     "log_joint",
     "prior-left-out",
     "This is log p(x | z). The joint also holds the chance of picking the component.",
+    credit="idea_missing",
 )
 def joint_without_prior(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return _log_densities(X, mus, Sigmas)
@@ -248,6 +255,7 @@ def logs_multiplied(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     "joint-normalised",
     "These rows are normalised, which gives the log posterior. The joint is what comes before "
     "that.",
+    credit="partial",
 )
 def joint_normalised(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return np.log(ref.e_step(X, phi, mus, Sigmas))
@@ -266,6 +274,7 @@ def one_covariance_for_all(X: Array, phi: Array, mus: Array, Sigmas: Array) -> A
     "log_likelihood",
     "mean-not-sum",
     "This is the average over the samples. The likelihood of the data set sums over them.",
+    credit="convention",
 )
 def mean_not_sum(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return ref.log_likelihood(X, phi, mus, Sigmas) / len(X)
@@ -276,6 +285,7 @@ def mean_not_sum(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     "log-inside-sum",
     "The sum over components belongs inside the logarithm. That is why there is no closed "
     "form, and why EM exists.",
+    credit="idea_missing",
 )
 def log_inside_sum(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return float(ref.log_joint(X, phi, mus, Sigmas).sum())
@@ -285,6 +295,7 @@ def log_inside_sum(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     "log_likelihood",
     "best-component-only",
     "Only the likeliest component is counted. p(x) adds up all the ways in which x can arise.",
+    credit="idea_missing",
 )
 def best_component_only(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return float(ref.log_joint(X, phi, mus, Sigmas).max(axis=1).sum())
@@ -329,12 +340,13 @@ def maximum_not_restored(X: Array, phi: Array, mus: Array, Sigmas: Array) -> flo
     "expected-log-joint",
     "This is the expected log joint under the posterior. The likelihood exceeds it by the "
     "posterior's entropy.",
+    credit="partial",
 )
 def expected_log_joint(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return float(np.sum(ref.e_step(X, phi, mus, Sigmas) * ref.log_joint(X, phi, mus, Sigmas)))
 
 
-@mistake("log_likelihood", "underflow", UNDERFLOW)
+@mistake("log_likelihood", "underflow", UNDERFLOW, credit="convention")
 def likelihood_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return float(np.log(np.exp(ref.log_joint(X, phi, mus, Sigmas)).sum(axis=1)).sum())
 
@@ -354,7 +366,12 @@ def prior_counted_twice(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Arra
     return _rows_to_one(phi * ref.e_step(X, phi, mus, Sigmas))
 
 
-@mistake("e_step", "not-normalised", "This is the joint p(x, z). The posterior divides it by p(x).")
+@mistake(
+    "e_step",
+    "not-normalised",
+    "This is the joint p(x, z). The posterior divides it by p(x).",
+    credit="idea_missing",
+)
 def not_normalised(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return np.exp(ref.log_joint(X, phi, mus, Sigmas))
 
@@ -372,6 +389,7 @@ def normalised_over_samples(X: Array, phi: Array, mus: Array, Sigmas: Array) -> 
     "e_step",
     "logs-normalised",
     "Logarithms are divided by their sum. It is the probabilities that must sum to 1.",
+    credit="partial",
 )
 def logs_normalised(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return _rows_to_one(ref.log_joint(X, phi, mus, Sigmas))
@@ -386,12 +404,13 @@ def left_in_logs(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     "e_step",
     "hard-assignment",
     "Each sample goes wholly to one component, as in k-means. EM shares it out.",
+    credit="idea_missing",
 )
 def hard_assignment(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return np.eye(len(phi))[ref.log_joint(X, phi, mus, Sigmas).argmax(axis=1)]
 
 
-@mistake("e_step", "underflow", UNDERFLOW)
+@mistake("e_step", "underflow", UNDERFLOW, credit="convention")
 def posterior_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return _rows_to_one(np.exp(ref.log_joint(X, phi, mus, Sigmas)))
 
@@ -405,7 +424,7 @@ def determinants_cancelled(X: Array, phi: Array, mus: Array, Sigmas: Array) -> A
     return ref.e_step(X, phi * np.sqrt(np.linalg.det(Sigmas)), mus, Sigmas)
 
 
-@mistake("e_step", "underflow", UNDERFLOW)
+@mistake("e_step", "underflow", UNDERFLOW, credit="convention")
 def guarded_posterior_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     joint = np.exp(ref.log_joint(X, phi, mus, Sigmas))
     return joint / (joint.sum(axis=1, keepdims=True) + 1e-300)
@@ -416,6 +435,7 @@ def guarded_posterior_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array
     "entropy-left-out",
     "This is the expected log joint alone. The bound also holds the entropy of Q, without "
     "which it is not tight.",
+    credit="idea_missing",
 )
 def entropy_left_out(log_p: Array, Q: Array) -> float:
     return float(np.sum(Q * log_p))
@@ -427,7 +447,10 @@ def entropy_sign(log_p: Array, Q: Array) -> float:
 
 
 @mistake(
-    "elbo", "not-weighted-by-q", "The bound is an expectation under Q, so each term is weighted."
+    "elbo",
+    "not-weighted-by-q",
+    "The bound is an expectation under Q, so each term is weighted.",
+    credit="idea_missing",
 )
 def not_weighted_by_q(log_p: Array, Q: Array) -> float:
     return float(np.sum(log_p - np.log(Q)))
@@ -442,6 +465,7 @@ def entropy_not_weighted(log_p: Array, Q: Array) -> float:
     "elbo",
     "mean-not-sum",
     "This is the average over the samples. The bound on the whole likelihood sums over them.",
+    credit="convention",
 )
 def mean_elbo(log_p: Array, Q: Array) -> float:
     return ref.elbo(log_p, Q) / len(Q)
@@ -458,7 +482,10 @@ def entropy_of_columns(log_p: Array, Q: Array) -> float:
 
 
 @mistake(
-    "elbo", "zero-log-zero", "In floating point 0 * log 0 is NaN. Leave out the terms where Q is 0."
+    "elbo",
+    "zero-log-zero",
+    "In floating point 0 * log 0 is NaN. Leave out the terms where Q is 0.",
+    credit="convention",
 )
 def zero_log_zero(log_p: Array, Q: Array) -> float:
     return float(np.sum(Q * (log_p - np.log(Q))))
@@ -486,19 +513,28 @@ def ratio_upside_down(Q: Array, P: Array) -> float:
     "kl_divergence",
     "cross-entropy",
     "This is the cross-entropy. KL is its excess over the entropy of Q, so it is 0 at P = Q.",
+    credit="idea_missing",
 )
 def cross_entropy(Q: Array, P: Array) -> float:
     return float(-np.sum(Q * np.log(P)))
 
 
 @mistake(
-    "kl_divergence", "mean-not-sum", "This is the average over the rows. Their sum is asked for."
+    "kl_divergence",
+    "mean-not-sum",
+    "This is the average over the rows. Their sum is asked for.",
+    credit="convention",
 )
 def mean_kl(Q: Array, P: Array) -> float:
     return ref.kl_divergence(Q, P) / len(Q)
 
 
-@mistake("kl_divergence", "bits-not-nats", "This is in bits. All logarithms here are natural.")
+@mistake(
+    "kl_divergence",
+    "bits-not-nats",
+    "This is in bits. All logarithms here are natural.",
+    credit="convention",
+)
 def bits_not_nats(Q: Array, P: Array) -> float:
     return ref.kl_divergence(Q, P) / np.log(2)
 
@@ -518,6 +554,7 @@ def kl_of_columns(Q: Array, P: Array) -> float:
     "zero-log-zero",
     "A term with Q = 0 counts as 0, but in floating point it gives NaN. Leave those terms out "
     "before you divide.",
+    credit="convention",
 )
 def kl_with_zeros(Q: Array, P: Array) -> float:
     return float(np.sum(Q * np.log(Q / P)))
@@ -533,13 +570,13 @@ def covariance_over_n(X: Array, W: Array) -> Mixture:
     return _with_covariances(X, W, scatter, np.full(W.shape[1], len(X)))
 
 
-@mistake("m_step", "unbiased-covariance", UNBIASED)
+@mistake("m_step", "unbiased-covariance", UNBIASED, credit="convention")
 def unbiased_covariance(X: Array, W: Array) -> Mixture:
     scatter = _scatter(X, W, ref.m_step(X, W)[1])
     return _with_covariances(X, W, scatter, W.sum(axis=0) - 1)
 
 
-@mistake("m_step", "unbiased-covariance", UNBIASED)
+@mistake("m_step", "unbiased-covariance", UNBIASED, credit="convention")
 def np_cov_with_weights(X: Array, W: Array) -> Mixture:
     scatter = _scatter(X, W, ref.m_step(X, W)[1])
     N = W.sum(axis=0)
@@ -579,6 +616,7 @@ def weights_squared(X: Array, W: Array) -> Mixture:
     "m_step",
     "covariance-unweighted",
     "Every sample counts fully towards every covariance. It should count by its responsibility.",
+    credit="partial",
 )
 def covariance_unweighted(X: Array, W: Array) -> Mixture:
     scatter = _scatter(X, np.ones_like(W), ref.m_step(X, W)[1])
@@ -589,6 +627,7 @@ def covariance_unweighted(X: Array, W: Array) -> Mixture:
     "m_step",
     "diagonal-covariance",
     "Only the variances are kept. An outer product gives the covariances between features too.",
+    credit="partial",
 )
 def diagonal_covariance(X: Array, W: Array) -> Mixture:
     phi, mus, Sigmas = ref.m_step(X, W)
@@ -615,6 +654,7 @@ def mean_over_n(X: Array, W: Array) -> Mixture:
     "m_step_map",
     "penalty-ignored",
     "This is the plain M-step. The penalty must widen each covariance.",
+    credit="nothing",
 )
 def penalty_ignored(X: Array, W: Array, lam: float) -> Mixture:
     return ref.m_step(X, W)
@@ -668,6 +708,7 @@ def penalty_on_every_entry(X: Array, W: Array, lam: float) -> Mixture:
     "fit_gmm",
     "history-lacks-start",
     "history[0] is the likelihood before any round, so t rounds give t + 1 entries.",
+    credit="convention",
 )
 def history_lacks_start(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -681,6 +722,7 @@ def history_lacks_start(
     "history-lacks-end",
     "The last round's likelihood is missing from history, so history[-1] does not describe "
     "the parameters that you return.",
+    credit="convention",
 )
 def history_lacks_end(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -689,14 +731,19 @@ def history_lacks_end(
     return phi, mus, Sigmas, history[:-1]
 
 
-@mistake("fit_gmm", "one-round-short", "max_iter counts rounds, not entries of history.")
+@mistake(
+    "fit_gmm",
+    "one-round-short",
+    "max_iter counts rounds, not entries of history.",
+    credit="convention",
+)
 def one_round_short(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
     return ref.fit_gmm(X, phi, mus, Sigmas, max_iter - 1, tol)
 
 
-@mistake("fit_gmm", "one-round-extra", "One round more than max_iter is run.")
+@mistake("fit_gmm", "one-round-extra", "One round more than max_iter is run.", credit="convention")
 def one_round_extra(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
@@ -710,14 +757,14 @@ def tol_ignored(
     return ref.fit_gmm(X, phi, mus, Sigmas, max_iter, -1.0)
 
 
-@mistake("fit_gmm", "scaled-tolerance", SCALED_TOLERANCE)
+@mistake("fit_gmm", "scaled-tolerance", SCALED_TOLERANCE, credit="convention")
 def relative_tolerance(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
     return _fit_until(X, (phi, mus, Sigmas), max_iter, lambda old, new: abs(1 - new / old) < tol)
 
 
-@mistake("fit_gmm", "scaled-tolerance", SCALED_TOLERANCE)
+@mistake("fit_gmm", "scaled-tolerance", SCALED_TOLERANCE, credit="convention")
 def tolerance_per_sample(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
@@ -740,6 +787,7 @@ def gain_backwards(
     "last-round-dropped",
     "The round whose gain falls below tol is kept: its parameters are returned, and its "
     "likelihood ends history.",
+    credit="convention",
 )
 def last_round_dropped(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -754,6 +802,7 @@ def last_round_dropped(
     "stale-parameters",
     "When it stops at tol, the parameters are those from before the last round. They must be "
     "the ones that history[-1] describes.",
+    credit="convention",
 )
 def stale_parameters(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -764,7 +813,10 @@ def stale_parameters(
 
 
 @mistake(
-    "fit_gmm", "history-per-sample", "history holds the average likelihood. It should hold the sum."
+    "fit_gmm",
+    "history-per-sample",
+    "history holds the average likelihood. It should hold the sum.",
+    credit="convention",
 )
 def history_per_sample(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -773,7 +825,12 @@ def history_per_sample(
     return phi, mus, Sigmas, [value / len(X) for value in history]
 
 
-@mistake("bic", "weights-all-free", "The weights sum to 1, so the last one is not free.")
+@mistake(
+    "bic",
+    "weights-all-free",
+    "The weights sum to 1, so the last one is not free.",
+    credit="convention",
+)
 def weights_all_free(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return _bic_with(X, (phi, mus, Sigmas), _parameter_count(mus) + 1)
 
@@ -798,6 +855,7 @@ def covariance_counted_once(X: Array, phi: Array, mus: Array, Sigmas: Array) -> 
     "bic",
     "aic-not-bic",
     "This is the AIC. BIC's charge for a parameter grows with the number of samples.",
+    credit="idea_missing",
 )
 def aic_not_bic(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return -2 * ref.log_likelihood(X, phi, mus, Sigmas) + 2 * _parameter_count(mus)

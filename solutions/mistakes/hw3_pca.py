@@ -117,7 +117,7 @@ def _descending(values: Array) -> Array:
     return np.sort(values)[::-1]
 
 
-@mistake("standardize", "divides-by-n-minus-1", UNBIASED)
+@mistake("standardize", "divides-by-n-minus-1", UNBIASED, credit="convention")
 def sample_deviation(X: Array) -> Scaled:
     return _scaled(X, X.std(axis=0, ddof=1))
 
@@ -135,6 +135,7 @@ def divided_by_variance(X: Array) -> Scaled:
     "standardize",
     "variance-returned",
     "Z is right, but scale holds the variances. It should hold what each column was divided by.",
+    credit="convention",
 )
 def variance_returned(X: Array) -> Scaled:
     Z, mean, scale = ref.standardize(X)
@@ -170,6 +171,7 @@ def root_mean_square(X: Array) -> Scaled:
     "standardize",
     "range-not-deviation",
     "scale is each column's range. Only the standard deviation gives Z a variance of 1.",
+    credit="partial",
 )
 def divided_by_range(X: Array) -> Scaled:
     return _scaled(X, np.ptp(X, axis=0))
@@ -198,6 +200,7 @@ def rows_standardised(X: Array) -> Scaled:
     "standardize",
     "constant-column-unhandled",
     "A column of equal entries has deviation 0, and this divides by it. Its scale should be 1.",
+    credit="convention",
 )
 def no_guard(X: Array) -> Scaled:
     return _scaled(X, X.std(axis=0))
@@ -208,6 +211,7 @@ def no_guard(X: Array) -> Scaled:
     "rounding-taken-for-spread",
     "The computed mean of equal entries can be off in its last digit. Their deviation is then tiny "
     "but not 0, and dividing by it blows the rounding up. Ask the entries whether they are equal.",
+    credit="convention",
 )
 def compared_with_zero(X: Array) -> Scaled:
     return _scaled(X, np.where(X.std(axis=0) == 0, 1, X.std(axis=0)))
@@ -217,6 +221,7 @@ def compared_with_zero(X: Array) -> Scaled:
     "standardize",
     "constant-scale-not-1",
     "For a column of equal entries, Z is right but scale comes back as about 0. It should be 1.",
+    credit="convention",
 )
 def epsilon_instead(X: Array) -> Scaled:
     return _scaled(X, X.std(axis=0) + 1e-8)
@@ -227,12 +232,13 @@ def epsilon_instead(X: Array) -> Scaled:
     "small-spread-taken-for-constant",
     "A column that varies only a little is treated as constant. A small spread may just mean a "
     "large unit, so a wide tolerance throws real features away.",
+    credit="convention",
 )
 def wide_tolerance(X: Array) -> Scaled:
     return _scaled(X, np.where(X.std(axis=0) < 1e-4, 1, X.std(axis=0)))
 
 
-@mistake("pca_eig", "divides-by-n-minus-1", UNBIASED)
+@mistake("pca_eig", "divides-by-n-minus-1", UNBIASED, credit="convention")
 def eig_unbiased(X: Array, k: int) -> Axes:
     return _top(_covariance(X) * len(X) / (len(X) - 1), k)
 
@@ -272,6 +278,7 @@ def eig_ascending(X: Array, k: int) -> Axes:
     "pca_eig",
     "top-k-ascending",
     "These are the top k components, but with the smallest variance first.",
+    credit="convention",
 )
 def eig_top_ascending(X: Array, k: int) -> Axes:
     components, variances = ref.pca_eig(X, k)
@@ -329,25 +336,25 @@ def eig_general_rows_picked(X: Array, k: int) -> Axes:
     return vectors[top].real, values[top].real
 
 
-@mistake("pca_eig", "components-in-columns", TRANSPOSED)
+@mistake("pca_eig", "components-in-columns", TRANSPOSED, credit="convention")
 def eig_in_columns(X: Array, k: int) -> Axes:
     components, variances = ref.pca_eig(X, k)
     return components.T, variances
 
 
-@mistake("pca_eig", "components-in-columns", TRANSPOSED)
+@mistake("pca_eig", "components-in-columns", TRANSPOSED, credit="convention")
 def eig_general_in_columns(X: Array, k: int) -> Axes:
     values, vectors = np.linalg.eig(_covariance(X))
     top = np.argsort(-values.real)[:k]
     return vectors[:, top].real, values[top].real
 
 
-@mistake("pca_eig", "samples-as-features", SAMPLES_AS_FEATURES)
+@mistake("pca_eig", "samples-as-features", SAMPLES_AS_FEATURES, credit="partial")
 def eig_between_samples(X: Array, k: int) -> Axes:
     return _top(np.cov(X, bias=True), k)
 
 
-@mistake("pca_eig", "samples-as-features", SAMPLES_AS_FEATURES)
+@mistake("pca_eig", "samples-as-features", SAMPLES_AS_FEATURES, credit="partial")
 def eig_between_centred_samples(X: Array, k: int) -> Axes:
     return _top(np.cov(_centred(X), bias=True), k)
 
@@ -356,22 +363,23 @@ def eig_between_centred_samples(X: Array, k: int) -> Axes:
     "pca_eig",
     "covariance-not-a-matrix",
     "At d = 1 your covariance is a bare number, as np.cov's is. The solver needs a (1, 1) matrix.",
+    credit="convention",
 )
 def eig_of_a_bare_number(X: Array, k: int) -> Axes:
     return _top(np.cov(X.T, bias=True), k)
 
 
-@mistake("pca_eig", "variances-not-cut", NOT_CUT)
+@mistake("pca_eig", "variances-not-cut", NOT_CUT, credit="convention")
 def eig_whole_spectrum(X: Array, k: int) -> Axes:
     return ref.pca_eig(X, k)[0], ref.pca_eig(X, X.shape[1])[1]
 
 
-@mistake("pca_eig", "shares-not-variances", SHARES)
+@mistake("pca_eig", "shares-not-variances", SHARES, credit="convention")
 def eig_shares(X: Array, k: int) -> Axes:
     return _top(_covariance(X) / X.var(axis=0).sum(), k)
 
 
-@mistake("pca_svd", "divides-by-n-minus-1", UNBIASED)
+@mistake("pca_svd", "divides-by-n-minus-1", UNBIASED, credit="convention")
 def svd_unbiased(X: Array, k: int) -> Axes:
     components, variances = ref.pca_svd(X, k)
     return components, variances * len(X) / (len(X) - 1)
@@ -419,6 +427,7 @@ def svd_columns_picked(X: Array, k: int) -> Axes:
     "pca_svd",
     "left-singular-vectors",
     "These are the left singular vectors, with one entry a sample. A direction has one a feature.",
+    credit="partial",
 )
 def svd_left_vectors(X: Array, k: int) -> Axes:
     U, s, _ = np.linalg.svd(_centred(X), full_matrices=False)
@@ -431,6 +440,7 @@ def svd_left_vectors(X: Array, k: int) -> Axes:
     "It is right on ordinary inputs, but loses variances that are tiny beside the largest. A "
     "product of the data with itself, as in pca_eig, squares the span of 1e9 past the 16 digits of "
     "a float. Decompose the centred data itself, in full precision, and cut nothing off.",
+    credit="convention",
 )
 def svd_of_a_product(X: Array, k: int) -> Axes:
     if X.shape[1] <= len(X):
@@ -458,6 +468,7 @@ def project_mean_added(X: Array, mean: Array, components: Array) -> Array:
     "project",
     "points-not-coordinates",
     "These are the projected points, in the data's d dimensions. Return their k coordinates.",
+    credit="partial",
 )
 def project_to_points(X: Array, mean: Array, components: Array) -> Array:
     return (X - mean) @ components.T @ components
@@ -472,7 +483,12 @@ def project_standardised(X: Array, mean: Array, components: Array) -> Array:
     return (X - mean) / X.std(axis=0) @ components.T
 
 
-@mistake("project", "samples-in-columns", "The numbers are right. Z holds one sample a row.")
+@mistake(
+    "project",
+    "samples-in-columns",
+    "The numbers are right. Z holds one sample a row.",
+    credit="convention",
+)
 def project_transposed(X: Array, mean: Array, components: Array) -> Array:
     return components @ (X - mean).T
 
@@ -516,12 +532,18 @@ def mean_projected(Z: Array, mean: Array, components: Array) -> Array:
     "reconstruct",
     "one-component-only",
     "Only the last component counts. Every component adds its part to the point.",
+    credit="partial",
 )
 def last_component_only(Z: Array, mean: Array, components: Array) -> Array:
     return mean + Z[:, -1:] @ components[-1:]
 
 
-@mistake("reconstruction_error", "sum-not-mean", "This is the total over the samples. Average it.")
+@mistake(
+    "reconstruction_error",
+    "sum-not-mean",
+    "This is the total over the samples. Average it.",
+    credit="convention",
+)
 def error_summed(X: Array, mean: Array, components: Array) -> float:
     return float((_residuals(X, mean, components) ** 2).sum())
 
@@ -582,6 +604,7 @@ def error_mean_not_restored(X: Array, mean: Array, components: Array) -> float:
     "dropped-eigenvalues",
     "This is the sum of the dropped eigenvalues. That equals the error only for X's own mean and "
     "top components, and the given ones may be any.",
+    credit="idea_missing",
 )
 def error_from_the_spectrum(X: Array, mean: Array, components: Array) -> float:
     return float(_top(_covariance(X), X.shape[1])[1][len(components) :].sum())
@@ -608,7 +631,12 @@ def mean_then_square(X: Array, mean: Array, components: Array) -> float:
     return float(np.linalg.norm(residuals, axis=1).mean() ** 2)
 
 
-@mistake("reconstruction_error", "divides-by-n-minus-1", "A plain average divides by n, not n - 1.")
+@mistake(
+    "reconstruction_error",
+    "divides-by-n-minus-1",
+    "A plain average divides by n, not n - 1.",
+    credit="convention",
+)
 def error_unbiased(X: Array, mean: Array, components: Array) -> float:
     return float((_residuals(X, mean, components) ** 2).sum() / (len(X) - 1))
 
@@ -626,6 +654,7 @@ def share_of_kept(X: Array, components: Array) -> Array:
     "explained_variance_ratio",
     "eigenvalues-assumed",
     "These are the shares of X's own top components. The given rows may point anywhere.",
+    credit="idea_missing",
 )
 def share_of_eigenvalues(X: Array, components: Array) -> Array:
     return ref.pca_eig(X, len(components))[1] / X.var(axis=0).sum()
@@ -653,6 +682,7 @@ def share_with_raw_coordinates(X: Array, components: Array) -> Array:
     "explained_variance_ratio",
     "mixed-divisors",
     "The total divides by n - 1 and the parts by n. np.cov and np.var have different defaults.",
+    credit="convention",
 )
 def share_of_unbiased_total(X: Array, components: Array) -> Array:
     return _variances_along(X, components) / X.var(axis=0, ddof=1).sum()
@@ -662,6 +692,7 @@ def share_of_unbiased_total(X: Array, components: Array) -> Array:
     "explained_variance_ratio",
     "mixed-divisors-reversed",
     "The parts divide by n - 1 and the total by n. np.cov and np.var have different defaults.",
+    credit="convention",
 )
 def unbiased_share_of_total(X: Array, components: Array) -> Array:
     return (X @ components.T).var(axis=0, ddof=1) / X.var(axis=0).sum()
@@ -690,6 +721,7 @@ def share_of_all_entries(X: Array, components: Array) -> Array:
     "explained_variance_ratio",
     "not-a-share",
     "These are the variances along the rows. They still have to be compared with the total.",
+    credit="partial",
 )
 def variances_not_shares(X: Array, components: Array) -> Array:
     return _variances_along(X, components)
@@ -706,7 +738,12 @@ def length_not_variance(X: Array, components: Array) -> Array:
     return np.linalg.norm(components @ Sigma, axis=1) / np.trace(Sigma)
 
 
-@mistake("explained_variance_ratio", "sorted", "The shares are sorted. Entry j belongs to row j.")
+@mistake(
+    "explained_variance_ratio",
+    "sorted",
+    "The shares are sorted. Entry j belongs to row j.",
+    credit="convention",
+)
 def shares_sorted(X: Array, components: Array) -> Array:
     return _descending(ref.explained_variance_ratio(X, components))
 
@@ -733,6 +770,7 @@ def stays_below(variances: Array, threshold: float) -> int:
     "choose_k",
     "total-not-share",
     "The running total is compared with the threshold as it is. The threshold is a share.",
+    credit="partial",
 )
 def total_not_share(variances: Array, threshold: float) -> int:
     return _first(np.cumsum(variances) >= threshold - 1e-9)
@@ -751,6 +789,7 @@ def shares_of_squares(variances: Array, threshold: float) -> int:
     "choose_k",
     "nearest-share",
     "This picks the share nearest to the threshold, which may fall short of it.",
+    credit="partial",
 )
 def nearest_share(variances: Array, threshold: float) -> int:
     return int(np.argmin(np.abs(_shares(variances) - threshold))) + 1
@@ -765,17 +804,17 @@ def smallest_first(variances: Array, threshold: float) -> int:
     return ref.choose_k(variances[::-1], threshold)
 
 
-@mistake("choose_k", "slack-missing", NO_SLACK)
+@mistake("choose_k", "slack-missing", NO_SLACK, credit="convention")
 def no_slack(variances: Array, threshold: float) -> int:
     return _first(_shares(variances) >= threshold)
 
 
-@mistake("choose_k", "slack-missing", NO_SLACK)
+@mistake("choose_k", "slack-missing", NO_SLACK, credit="convention")
 def strictly_above(variances: Array, threshold: float) -> int:
     return _first(_shares(variances) > threshold)
 
 
-@mistake("choose_k", "slack-missing", NO_SLACK)
+@mistake("choose_k", "slack-missing", NO_SLACK, credit="convention")
 def narrow_slack(variances: Array, threshold: float) -> int:
     return ref.choose_k(variances, threshold + 1e-9 - 1e-12)
 
@@ -785,6 +824,7 @@ def narrow_slack(variances: Array, threshold: float) -> int:
     "slack-too-wide",
     "A share that is short by more than 1e-9 is accepted. The default tolerance of np.isclose, for "
     "one, is far wider than that.",
+    credit="convention",
 )
 def wide_slack(variances: Array, threshold: float) -> int:
     return ref.choose_k(variances, threshold - 1e-5)
@@ -794,6 +834,7 @@ def wide_slack(variances: Array, threshold: float) -> int:
     "choose_k",
     "keeps-zero-variances",
     "At threshold 1 this keeps every component. One with no variance adds nothing to the share.",
+    credit="convention",
 )
 def all_at_one(variances: Array, threshold: float) -> int:
     return len(variances) if threshold == 1 else ref.choose_k(variances, threshold)
@@ -822,6 +863,7 @@ def past_the_gap(variances: Array) -> int:
     "difference-not-ratio",
     "This k is not where the ratio is largest, but where the difference is. Differences favour the "
     "start of the spectrum, where all the numbers are large.",
+    credit="partial",
 )
 def largest_difference(variances: Array) -> int:
     return int(np.argmax(-np.diff(variances))) + 1
@@ -840,6 +882,7 @@ def smallest_ratio(variances: Array) -> int:
     "choose_k_by_gap",
     "last-on-a-tie",
     "On a tie this takes the largest k. A later ratio should win only if it is strictly larger.",
+    credit="convention",
 )
 def last_on_a_tie(variances: Array) -> int:
     return len(variances) - 1 - int(np.argmax(_ratios(variances)[::-1]))
@@ -849,6 +892,7 @@ def last_on_a_tie(variances: Array) -> int:
     "choose_k_by_gap",
     "last-ratio-skipped",
     "The last pair of variances is never compared. d variances have d - 1 ratios.",
+    credit="convention",
 )
 def last_ratio_skipped(variances: Array) -> int:
     return ref.choose_k_by_gap(variances[:-1]) if len(variances) > 2 else 1
@@ -880,18 +924,29 @@ def norm_of_next_product(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     "power_iteration",
     "stale-eigenvalue",
     "The eigenvalue belongs to the vector before the last step. Take it from the v you return.",
+    credit="convention",
 )
 def stale_eigenvalue(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     before = _stepped(Sigma, v, n_iter - 1)
     return _stepped(Sigma, v, n_iter), _with_quotient(Sigma, before)[1]
 
 
-@mistake("power_iteration", "one-step-short", "This multiplies by Sigma only n_iter - 1 times.")
+@mistake(
+    "power_iteration",
+    "one-step-short",
+    "This multiplies by Sigma only n_iter - 1 times.",
+    credit="convention",
+)
 def one_step_short(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     return _with_quotient(Sigma, _stepped(Sigma, v, n_iter - 1))
 
 
-@mistake("power_iteration", "one-step-extra", "This multiplies v by Sigma n_iter + 1 times.")
+@mistake(
+    "power_iteration",
+    "one-step-extra",
+    "This multiplies v by Sigma n_iter + 1 times.",
+    credit="convention",
+)
 def one_step_extra(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     return ref.power_iteration(Sigma, v, n_iter + 1)
 
@@ -915,13 +970,13 @@ def largest_entry_norm(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     return _with_quotient(Sigma, v / np.abs(v).max())
 
 
-@mistake("power_iteration", "sign-changed", SIGN_CHANGED)
+@mistake("power_iteration", "sign-changed", SIGN_CHANGED, credit="convention")
 def largest_entry_positive(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     v = _stepped(Sigma, v, n_iter)
     return _with_quotient(Sigma, v * np.sign(v[np.argmax(np.abs(v))]))
 
 
-@mistake("power_iteration", "sign-changed", SIGN_CHANGED)
+@mistake("power_iteration", "sign-changed", SIGN_CHANGED, credit="convention")
 def first_entry_positive(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     v = _stepped(Sigma, v, n_iter)
     return _with_quotient(Sigma, v * np.sign(v[0]))
@@ -931,6 +986,7 @@ def first_entry_positive(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     "power_iteration",
     "exact-eigenvector",
     "This is the exact top eigenpair, whatever v and n_iter are. Return where the steps lead.",
+    credit="nothing",
 )
 def solved_directly(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     return _with_quotient(Sigma, _top(Sigma, 1)[0][0])
@@ -941,6 +997,7 @@ def solved_directly(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     "stops-early",
     "It stops once v hardly moves. Near a lesser eigenvector v also stalls, and then moves on. "
     "Take all n_iter steps.",
+    credit="convention",
 )
 def stops_when_still(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     for _ in range(n_iter):
@@ -955,33 +1012,34 @@ def stops_when_still(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     "overflow",
     "It is right for a few steps and overflows over many. Each product stretches v by about the "
     "top eigenvalue, so normalise in every step.",
+    credit="convention",
 )
 def normalised_at_the_end(Sigma: Array, v: Array, n_iter: int) -> Eigenpair:
     v = np.linalg.matrix_power(Sigma, n_iter) @ v
     return _with_quotient(Sigma, v / np.linalg.norm(v))
 
 
-@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS)
+@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS, credit="idea_missing")
 def paired_rows(A: Array, B: Array) -> Array:
     return np.sum(A * B, axis=1)
 
 
-@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS)
+@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS, credit="idea_missing")
 def paired_rows_unsigned(A: Array, B: Array) -> Array:
     return np.abs(np.sum(A * B, axis=1))
 
 
-@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS)
+@mistake("subspace_cosines", "rows-paired", PAIRED_ROWS, credit="idea_missing")
 def paired_rows_sorted(A: Array, B: Array) -> Array:
     return _descending(np.abs(np.sum(A * B, axis=1)))
 
 
-@mistake("subspace_cosines", "eigenvalues-not-singular-values", NOT_SINGULAR)
+@mistake("subspace_cosines", "eigenvalues-not-singular-values", NOT_SINGULAR, credit="partial")
 def eigenvalue_sizes(A: Array, B: Array) -> Array:
     return _descending(np.abs(np.linalg.eigvals(A @ B.T)))
 
 
-@mistake("subspace_cosines", "eigenvalues-not-singular-values", NOT_SINGULAR)
+@mistake("subspace_cosines", "eigenvalues-not-singular-values", NOT_SINGULAR, credit="partial")
 def eigenvalue_real_parts(A: Array, B: Array) -> Array:
     return _descending(np.linalg.eigvals(A @ B.T).real)
 
@@ -1005,6 +1063,7 @@ def angles(A: Array, B: Array) -> Array:
     "subspace_cosines",
     "smallest-first",
     "The cosines are right, in ascending order. The largest cosine belongs to the smallest angle.",
+    credit="convention",
 )
 def ascending_cosines(A: Array, B: Array) -> Array:
     return ref.subspace_cosines(A, B)[::-1]

@@ -115,6 +115,7 @@ def _clipped(X: Array, kept: Array, U: Array, sigma2: float) -> Ppca:
     "fa_log_likelihood",
     "mean-not-sum",
     "This is the average over the samples. The log-likelihood is their sum.",
+    credit="convention",
 )
 def mean_not_sum(X: Array, mu: Array, Lambda: Array, psi: Array) -> float:
     return ref.fa_log_likelihood(X, mu, Lambda, psi) / len(X)
@@ -238,6 +239,7 @@ def all_pairs_summed(X: Array, mu: Array, Lambda: Array, psi: Array) -> float:
     "features-independent",
     "Only the diagonal of C is used. The features are independent given z, but once z is "
     "averaged out they are correlated.",
+    credit="idea_missing",
 )
 def features_independent(X: Array, mu: Array, Lambda: Array, psi: Array) -> float:
     return ref.fa_log_likelihood(X, mu, 0 * Lambda, np.diag(_covariance(Lambda, psi)))
@@ -312,6 +314,7 @@ def second_moment_returned(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pa
     "prior-left-out",
     "This is a weighted least-squares fit of z. The posterior also counts the prior N(0, I), "
     "which pulls z towards 0.",
+    credit="partial",
 )
 def prior_left_out(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
     Cov = np.linalg.inv(Lambda.T / psi @ Lambda)
@@ -334,6 +337,7 @@ def noise_weights_left_out(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pa
     "noise-for-covariance",
     "The noise covariance stands where C is due. Conditioning on x uses the whole covariance of"
     " x, factors included.",
+    credit="partial",
 )
 def noise_for_covariance(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
     return _posterior_with(X - mu, Lambda, np.diag(1 / psi))
@@ -354,6 +358,7 @@ def psi_inverted(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
     "cov-left-out",
     "The posterior means are treated as if they were the true factors. E[z z^T] is more than "
     "E[z] E[z]^T: what is the difference?",
+    credit="partial",
 )
 def cov_left_out(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) -> Pair:
     return ref.fa_m_step(X, mu, Ez, 0 * Cov, floor)
@@ -449,6 +454,7 @@ def psi_about_own_mean(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float 
     "fa_m_step",
     "psi-divides-by-n-minus-1",
     "psi divides by n - 1. Maximum likelihood divides by n.",
+    credit="convention",
 )
 def psi_divides_by_n_minus_1(
     X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6
@@ -469,6 +475,7 @@ def psi_not_averaged(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 
     "fa_m_step",
     "psi-as-matrix",
     "psi comes back as a diagonal matrix. Return the vector of its d variances.",
+    credit="convention",
 )
 def psi_as_matrix(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) -> Pair:
     Lambda, psi = ref.fa_m_step(X, mu, Ez, Cov, floor)
@@ -485,12 +492,12 @@ def psi_shared(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) 
     return Lambda, np.full_like(psi, psi.mean())
 
 
-@mistake("fa_m_step", "floor-ignored", FLOOR_IGNORED)
+@mistake("fa_m_step", "floor-ignored", FLOOR_IGNORED, credit="convention")
 def floor_left_out(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) -> Pair:
     return ref.fa_m_step(X, mu, Ez, Cov, -np.inf)
 
 
-@mistake("fa_m_step", "floor-ignored", FLOOR_IGNORED)
+@mistake("fa_m_step", "floor-ignored", FLOOR_IGNORED, credit="convention")
 def floor_fixed(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) -> Pair:
     return ref.fa_m_step(X, mu, Ez, Cov)
 
@@ -499,6 +506,7 @@ def floor_fixed(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6)
     "fa_m_step",
     "floor-added",
     "floor is added to every entry of psi. It is a lower limit, which leaves larger entries alone.",
+    credit="convention",
 )
 def floor_added(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6) -> Pair:
     Lambda, psi = ref.fa_m_step(X, mu, Ez, Cov, -np.inf)
@@ -510,6 +518,7 @@ def floor_added(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-6)
     "default-floor",
     "With no floor given, a psi that would be 0 must come back as 1e-6. Keep the stub's "
     "default, and make sure that it is applied.",
+    credit="convention",
 )
 def default_floor(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-8) -> Pair:
     return ref.fa_m_step(X, mu, Ez, Cov, floor)
@@ -519,6 +528,7 @@ def default_floor(X: Array, mu: Array, Ez: Array, Cov: Array, floor: float = 1e-
     "fit_fa",
     "history-lacks-start",
     "history[0] is the likelihood before any round, so t rounds give t + 1 entries.",
+    credit="convention",
 )
 def history_lacks_start(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -532,6 +542,7 @@ def history_lacks_start(
     "history-lacks-end",
     "The last round's likelihood is missing from history, so history[-1] does not describe the "
     "parameters that you return.",
+    credit="convention",
 )
 def history_lacks_end(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -541,7 +552,10 @@ def history_lacks_end(
 
 
 @mistake(
-    "fit_fa", "history-per-sample", "history holds the average likelihood. It should hold the sum."
+    "fit_fa",
+    "history-per-sample",
+    "history holds the average likelihood. It should hold the sum.",
+    credit="convention",
 )
 def history_per_sample(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -554,6 +568,7 @@ def history_per_sample(
     "fit_fa",
     "one-round-short",
     "One round too few is run. max_iter counts rounds, not entries of history.",
+    credit="convention",
 )
 def one_round_short(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -561,7 +576,7 @@ def one_round_short(
     return ref.fit_fa(X, Lambda, psi, max_iter - 1, tol)
 
 
-@mistake("fit_fa", "one-round-extra", "One round more than max_iter is run.")
+@mistake("fit_fa", "one-round-extra", "One round more than max_iter is run.", credit="convention")
 def one_round_extra(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
@@ -573,7 +588,7 @@ def tol_ignored(X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: f
     return ref.fit_fa(X, Lambda, psi, max_iter, -1.0)
 
 
-@mistake("fit_fa", "scaled-tolerance", SCALED_TOLERANCE)
+@mistake("fit_fa", "scaled-tolerance", SCALED_TOLERANCE, credit="convention")
 def relative_tolerance(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
@@ -586,7 +601,7 @@ def relative_tolerance(
     )
 
 
-@mistake("fit_fa", "scaled-tolerance", SCALED_TOLERANCE)
+@mistake("fit_fa", "scaled-tolerance", SCALED_TOLERANCE, credit="convention")
 def tolerance_per_sample(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
 ) -> Fit:
@@ -598,6 +613,7 @@ def tolerance_per_sample(
     "hidden-relative-tolerance",
     "It stops too soon when tol is small, as if a share of the likelihood were added to tol. "
     "np.isclose does that unless it is told otherwise.",
+    credit="convention",
 )
 def hidden_relative_tolerance(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -627,6 +643,7 @@ def gain_backwards(
     "last-round-dropped",
     "The round whose gain falls below tol is kept: its parameters are returned, and its "
     "likelihood ends history.",
+    credit="convention",
 )
 def last_round_dropped(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -641,6 +658,7 @@ def last_round_dropped(
     "first-round-not-tested",
     "The first round's gain is never compared with tol. history[0] gives it something to be "
     "measured from.",
+    credit="convention",
 )
 def first_round_not_tested(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -653,6 +671,7 @@ def first_round_not_tested(
     "fit_fa",
     "parameters-lag",
     "history is right, but the parameters are those from before the last round.",
+    credit="convention",
 )
 def parameters_lag(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -701,6 +720,7 @@ def psi_not_updated(
     "posterior-not-refreshed",
     "Every round uses the posterior of the starting parameters, so nothing moves after the "
     "first. Each round needs an E-step under the newest ones.",
+    credit="partial",
 )
 def posterior_not_refreshed(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -714,6 +734,7 @@ def posterior_not_refreshed(
     "floor-not-default",
     "A psi that would be 0 must come back as 1e-6, the M-step's default floor. That floor has "
     "nothing to do with tol.",
+    credit="convention",
 )
 def floor_not_default(
     X: Array, Lambda: Array, psi: Array, max_iter: int = 100, tol: float = 1e-6
@@ -731,6 +752,7 @@ def floor_not_default(
     "ppca_fit",
     "divides-by-n-minus-1",
     "The covariance divides by n - 1, as np.cov does by default. Maximum likelihood divides by n.",
+    credit="convention",
 )
 def divides_by_n_minus_1(X: Array, k: int) -> Ppca:
     return _closed_form(X, k, *_descending(np.cov(X.T)))
@@ -827,6 +849,7 @@ def deviations_subtracted(X: Array, k: int) -> Ppca:
     "loadings-not-scaled",
     "Lambda's columns have length 1, as PCA's components do. z has unit variance, so the "
     "loadings must carry the scale.",
+    credit="partial",
 )
 def loadings_not_scaled(X: Array, k: int) -> Ppca:
     mu, Lambda, sigma2 = ref.ppca_fit(X, k)
@@ -859,13 +882,14 @@ def noise_over_all_directions(X: Array, k: int) -> Ppca:
     "ppca_fit",
     "deviation-not-variance",
     "The third value is the noise's standard deviation. sigma2 is its variance.",
+    credit="convention",
 )
 def deviation_not_variance(X: Array, k: int) -> Ppca:
     mu, Lambda, sigma2 = ref.ppca_fit(X, k)
     return mu, Lambda, np.sqrt(sigma2)
 
 
-@mistake("ppca_fit", "zero-eigenvalues-left-out", ZEROS_LEFT_OUT)
+@mistake("ppca_fit", "zero-eigenvalues-left-out", ZEROS_LEFT_OUT, credit="convention")
 def thin_svd_averaged(X: Array, k: int) -> Ppca:
     values, vectors = _descending(_scatter(X))
     return _closed_form(X, k, values[: len(X)], vectors)
@@ -882,7 +906,7 @@ def features_reversed(X: Array, k: int) -> tuple[Array, Array, float]:
     return mu, Lambda[::-1], sigma2
 
 
-@mistake("ppca_fit", "zero-eigenvalues-left-out", ZEROS_LEFT_OUT)
+@mistake("ppca_fit", "zero-eigenvalues-left-out", ZEROS_LEFT_OUT, credit="convention")
 def positive_eigenvalues_averaged(X: Array, k: int) -> Ppca:
     values, vectors = _descending(_scatter(X))
     return _closed_form(X, k, values[: len(X) - 1], vectors)

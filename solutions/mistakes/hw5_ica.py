@@ -165,6 +165,7 @@ def _cross_covariance(S_hat: Array, S: Array) -> Array:
     "unbiased-covariance",
     "The covariance of Z is (n - 1) / n times the identity. Here a covariance divides by n; "
     "np.cov divides by n - 1 unless it is told otherwise.",
+    credit="convention",
 )
 def whiten_unbiased(X: Array) -> Whitening:
     return _mapped_by(_power(_covariance(X) * len(X) / (len(X) - 1), -0.5), X)
@@ -204,6 +205,7 @@ def whiten_colours(X: Array) -> Whitening:
     "only-rotated",
     "K only turns the data, so its total variance is unchanged. Each principal direction needs "
     "rescaling too.",
+    credit="idea_missing",
 )
 def whiten_only_rotates(X: Array) -> Whitening:
     return _mapped_by(np.linalg.eigh(_covariance(X))[1].T, X)
@@ -213,6 +215,7 @@ def whiten_only_rotates(X: Array) -> Whitening:
     "whiten",
     "only-standardised",
     "Each column has variance 1, but the columns are still correlated. Whitening has to mix them.",
+    credit="idea_missing",
 )
 def whiten_standardises(X: Array) -> Whitening:
     return _mapped_by(np.diag(1 / X.std(axis=0)), X)
@@ -237,6 +240,7 @@ def whiten_uncentred_output(X: Array) -> Whitening:
     "whiten",
     "mean-after-centring",
     "The mean that you return is 0. Return the mean of X as it was given, before centring.",
+    credit="convention",
 )
 def whiten_zero_mean(X: Array) -> Whitening:
     return ref.whiten(_centred(X))
@@ -258,6 +262,7 @@ def whiten_scales_outside_k(X: Array) -> Whitening:
     "k-transposed",
     "Z is white, but the K that you return is the transpose of the one that makes it. K acts on "
     "a column vector x, so it meets the rows of X transposed.",
+    credit="convention",
 )
 def whiten_k_transposed(X: Array) -> Whitening:
     Z, mean, K = ref.whiten(X)
@@ -285,12 +290,12 @@ def whiten_by_the_wrong_factor(X: Array) -> Whitening:
     return _mapped_by(np.linalg.inv(np.linalg.cholesky(_covariance(X))).T, X)
 
 
-@mistake("whiten", "entrywise-root", ENTRYWISE_ROOT)
+@mistake("whiten", "entrywise-root", ENTRYWISE_ROOT, credit="partial")
 def whiten_entrywise_power(X: Array) -> Whitening:
     return _mapped_by(_covariance(X) ** -0.5, X)
 
 
-@mistake("whiten", "entrywise-root", ENTRYWISE_ROOT)
+@mistake("whiten", "entrywise-root", ENTRYWISE_ROOT, credit="partial")
 def whiten_entrywise_root(X: Array) -> Whitening:
     return _mapped_by(np.linalg.inv(np.sqrt(_covariance(X))), X)
 
@@ -299,6 +304,7 @@ def whiten_entrywise_root(X: Array) -> Whitening:
     "mean_log_likelihood",
     "determinant-left-out",
     "A change of variables scales a density by the change in volume. Which term accounts for that?",
+    credit="partial",
 )
 def likelihood_without_determinant(W: Array, X: Array) -> float:
     return ref.mean_log_likelihood(W, X) - _log_det(W)
@@ -361,7 +367,12 @@ def likelihood_determinant_per_source(W: Array, X: Array) -> float:
     return ref.mean_log_likelihood(W, X) + _log_det(W) * (len(W) - 1)
 
 
-@mistake("mean_log_likelihood", "sum-not-mean", "This is the sum over the samples. Average it.")
+@mistake(
+    "mean_log_likelihood",
+    "sum-not-mean",
+    "This is the sum over the samples. Average it.",
+    credit="convention",
+)
 def likelihood_summed(W: Array, X: Array) -> float:
     return ref.mean_log_likelihood(W, X) * len(X)
 
@@ -434,13 +445,13 @@ def likelihood_centred(W: Array, X: Array) -> float:
     return ref.mean_log_likelihood(W, _centred(X))
 
 
-@mistake("mean_log_likelihood", "density-underflows", OVERFLOWS)
+@mistake("mean_log_likelihood", "density-underflows", OVERFLOWS, credit="convention")
 def likelihood_log_of_product(W: Array, X: Array) -> float:
     g = _sigmoid(X @ W.T)
     return _likelihood_from(np.log(g * (1 - g)), W)
 
 
-@mistake("mean_log_likelihood", "density-underflows", OVERFLOWS)
+@mistake("mean_log_likelihood", "density-underflows", OVERFLOWS, credit="convention")
 def likelihood_safe_on_one_side(W: Array, X: Array) -> float:
     Y = X @ W.T
     return _likelihood_from(-Y - 2 * np.log1p(np.exp(-Y)), W)
@@ -451,6 +462,7 @@ def likelihood_safe_on_one_side(W: Array, X: Array) -> float:
     "density-floored",
     "A small number inside the logarithm keeps it finite, but not accurate: log g'(y) should go "
     "on falling as |y| grows. Simplify it on paper first.",
+    credit="convention",
 )
 def likelihood_with_a_floor(W: Array, X: Array) -> float:
     g = _sigmoid(X @ W.T)
@@ -472,6 +484,7 @@ def determinant_sign_kept(W: Array, X: Array) -> float:
     "sources-clipped",
     "Clipping y keeps the value finite, but not accurate: log g'(y) should go on falling as |y| "
     "grows. Simplify it on paper first.",
+    credit="convention",
 )
 def likelihood_clipped(W: Array, X: Array) -> float:
     return _likelihood_from(_log_density(np.clip(X @ W.T, -500, 500)), W)
@@ -482,7 +495,7 @@ def gradient_plain_inverse(W: Array, X: Array) -> Array:
     return _data_term(W, X) + np.linalg.inv(W)
 
 
-@mistake("ica_gradient", "determinant-term-left-out", NO_DETERMINANT_TERM)
+@mistake("ica_gradient", "determinant-term-left-out", NO_DETERMINANT_TERM, credit="partial")
 def gradient_data_only(W: Array, X: Array) -> Array:
     return _data_term(W, X)
 
@@ -614,7 +627,7 @@ def sgd_plain_inverse(W: Array, x: Array, lr: float) -> Array:
     return W + lr * (_data_term(W, x[None]) + np.linalg.inv(W))
 
 
-@mistake("ica_sgd_step", "determinant-term-left-out", NO_DETERMINANT_TERM)
+@mistake("ica_sgd_step", "determinant-term-left-out", NO_DETERMINANT_TERM, credit="partial")
 def sgd_data_only(W: Array, x: Array, lr: float) -> Array:
     return W + lr * _data_term(W, x[None])
 
@@ -657,6 +670,7 @@ def sgd_step_only(W: Array, x: Array, lr: float) -> Array:
     "natural_gradient",
     "plain-gradient",
     "This is the plain gradient. The natural one has a further factor, made from W.",
+    credit="nothing",
 )
 def natural_is_plain(W: Array, X: Array) -> Array:
     return ref.ica_gradient(W, X)
@@ -755,6 +769,7 @@ def natural_score_negated(W: Array, X: Array) -> Array:
     "fit_ica",
     "start-not-recorded",
     "history lacks the likelihood of the starting W. With it there are n_iter + 1 entries.",
+    credit="convention",
 )
 def fit_without_the_start(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     W, history = ref.fit_ica(X, W, lr, n_iter)
@@ -765,6 +780,7 @@ def fit_without_the_start(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     "fit_ica",
     "end-not-recorded",
     "history lacks the likelihood of the W that you return. With it there are n_iter + 1 entries.",
+    credit="convention",
 )
 def fit_without_the_end(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     W, history = ref.fit_ica(X, W, lr, n_iter)
@@ -776,6 +792,7 @@ def fit_without_the_end(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     "history-lags",
     "The start is recorded twice and the end never. Record the likelihood after a step, not "
     "before it.",
+    credit="convention",
 )
 def fit_records_before_the_step(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     W, history = ref.fit_ica(X, W, lr, n_iter)
@@ -786,6 +803,7 @@ def fit_records_before_the_step(X: Array, W: Array, lr: float, n_iter: int) -> F
     "fit_ica",
     "one-step-too-many",
     "history is right, but W takes one more step after its last entry.",
+    credit="convention",
 )
 def fit_steps_after_the_last_record(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     return ref.fit_ica(X, W, lr, n_iter + 1)[0], ref.fit_ica(X, W, lr, n_iter)[1]
@@ -795,6 +813,7 @@ def fit_steps_after_the_last_record(X: Array, W: Array, lr: float, n_iter: int) 
     "fit_ica",
     "one-step-too-few",
     "It takes n_iter - 1 steps. The start is an entry of history, but it is not a step.",
+    credit="convention",
 )
 def fit_counts_the_start(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     return ref.fit_ica(X, W, lr, n_iter - 1)
@@ -825,6 +844,7 @@ def fit_naturally(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     "fit_ica",
     "stochastic-not-batch",
     "W moves after each sample. A batch step takes one gradient, averaged over all of X.",
+    credit="partial",
 )
 def fit_sample_by_sample(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     def epoch(W: Array) -> Array:
@@ -839,6 +859,7 @@ def fit_sample_by_sample(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     "fit_ica",
     "stale-gradient",
     "Every step reuses the gradient at the start. It changes as W moves.",
+    credit="partial",
 )
 def fit_with_one_gradient(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     gradient = ref.ica_gradient(W, X)
@@ -855,6 +876,7 @@ def fit_centred(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     "stops-early",
     "It stops once the likelihood no longer rises. There is no stopping test here: take all "
     "n_iter steps.",
+    credit="convention",
 )
 def fit_until_settled(X: Array, W: Array, lr: float, n_iter: int) -> Fit:
     history = ref.fit_ica(X, W, lr, n_iter)[1]
@@ -876,6 +898,7 @@ def signs_reversed(Y: Array) -> Array:
     "source_signs",
     "zero-for-minus-one",
     "A sub-Gaussian column gets 0, or False. It should get -1.",
+    credit="convention",
 )
 def signs_as_booleans(Y: Array) -> Array:
     return ref.source_signs(Y) > 0
@@ -891,6 +914,7 @@ def signs_as_statistics(Y: Array) -> Array:
     "kurtosis",
     "These are the signs of the excess kurtosis. It often agrees with the docstring's test, but "
     "it is another statistic.",
+    credit="idea_missing",
 )
 def signs_by_kurtosis(Y: Array) -> Array:
     return _kurtosis_signs(Y)
@@ -954,6 +978,7 @@ def signs_by_row(Y: Array) -> Array:
     "extended_infomax_step",
     "signs-ignored",
     "Every source is treated as super-Gaussian. Each needs its own sign.",
+    credit="idea_missing",
 )
 def infomax_all_super_gaussian(W: Array, X: Array, lr: float) -> Array:
     return _infomax_from(_moments(X @ W.T, 1), W, lr)
@@ -1088,6 +1113,7 @@ def infomax_step_only(W: Array, X: Array, lr: float) -> Array:
     "fastica_step",
     "not-decorrelated",
     "This is V. Its rows still have to be made orthonormal, or they may all settle on one source.",
+    credit="idea_missing",
 )
 def fastica_returns_v(W: Array, Z: Array) -> Array:
     return _newton(W, Z)
@@ -1097,6 +1123,7 @@ def fastica_returns_v(W: Array, Z: Array) -> Array:
     "fastica_step",
     "rows-only-normalised",
     "The rows of V are scaled to length 1, but they are not made perpendicular.",
+    credit="partial",
 )
 def fastica_unit_rows(W: Array, Z: Array) -> Array:
     return _unit_rows(_newton(W, Z))
@@ -1107,6 +1134,7 @@ def fastica_unit_rows(W: Array, Z: Array) -> Array:
     "rows-scaled-first",
     "The rows of V are scaled to length 1 before the decorrelation. That changes how much each "
     "row counts in it, so leave them as they are.",
+    credit="convention",
 )
 def fastica_scales_first(W: Array, Z: Array) -> Array:
     return _decorrelated(_unit_rows(_newton(W, Z)))
@@ -1117,6 +1145,7 @@ def fastica_scales_first(W: Array, Z: Array) -> Array:
     "gram-schmidt",
     "The rows are made orthogonal one after another, as QR or a Cholesky factor does. The "
     "symmetric root favours no row.",
+    credit="partial",
 )
 def fastica_in_order(W: Array, Z: Array) -> Array:
     return np.linalg.qr(_newton(W, Z).T)[0].T
@@ -1193,7 +1222,12 @@ def fastica_one_slope(W: Array, Z: Array) -> Array:
     return _decorrelated(_pull(W, Z) - _slopes(W, Z).mean() * W)
 
 
-@mistake("fastica_step", "second-term-left-out", "V lacks its second term, the one with sech^2.")
+@mistake(
+    "fastica_step",
+    "second-term-left-out",
+    "V lacks its second term, the one with sech^2.",
+    credit="partial",
+)
 def fastica_first_term_only(W: Array, Z: Array) -> Array:
     return _decorrelated(_pull(W, Z))
 
@@ -1240,6 +1274,7 @@ def fastica_by_columns(W: Array, Z: Array) -> Array:
     "fastica_step",
     "result-transposed",
     "The result is the transpose of the new W. Each row should make one source.",
+    credit="convention",
 )
 def fastica_transposed(W: Array, Z: Array) -> Array:
     return ref.fastica_step(W, Z).T
@@ -1258,6 +1293,7 @@ def correlation_signed(S_hat: Array, S: Array) -> Array:
     "abs_correlation",
     "rows-and-columns-swapped",
     "The result is transposed. Its rows belong to S_hat, and its columns to S.",
+    credit="convention",
 )
 def correlation_transposed(S_hat: Array, S: Array) -> Array:
     return ref.abs_correlation(S, S_hat)
@@ -1276,6 +1312,7 @@ def correlation_as_cosine(S_hat: Array, S: Array) -> Array:
     "abs_correlation",
     "covariance-not-correlation",
     "These are covariances, which change with the units. A correlation does not.",
+    credit="idea_missing",
 )
 def correlation_unscaled(S_hat: Array, S: Array) -> Array:
     return np.abs(_cross_covariance(S_hat, S))
@@ -1300,12 +1337,12 @@ def correlation_deviations_by_column(S_hat: Array, S: Array) -> Array:
     return np.abs(_cross_covariance(S_hat, S)) / (S_hat.std(axis=0) * S.std(axis=0))
 
 
-@mistake("abs_correlation", "mixed-divisors", MIXED_DIVISORS)
+@mistake("abs_correlation", "mixed-divisors", MIXED_DIVISORS, credit="convention")
 def correlation_unbiased_covariance(S_hat: Array, S: Array) -> Array:
     return ref.abs_correlation(S_hat, S) * len(S) / (len(S) - 1)
 
 
-@mistake("abs_correlation", "mixed-divisors", MIXED_DIVISORS)
+@mistake("abs_correlation", "mixed-divisors", MIXED_DIVISORS, credit="convention")
 def correlation_unbiased_deviations(S_hat: Array, S: Array) -> Array:
     return ref.abs_correlation(S_hat, S) * (len(S) - 1) / len(S)
 
@@ -1324,6 +1361,7 @@ def correlation_summed(S_hat: Array, S: Array) -> Array:
     "wrong-block",
     "This compares S_hat with itself. Given two arrays, np.corrcoef returns four blocks, and "
     "only those off the diagonal pair one with the other.",
+    credit="partial",
 )
 def correlation_with_itself(S_hat: Array, S: Array) -> Array:
     return ref.abs_correlation(S_hat, S_hat)
@@ -1344,6 +1382,7 @@ def correlation_of_everything(S_hat: Array, S: Array) -> Array:
     "rows-as-variables",
     "These are correlations between samples. Unless it is told otherwise, np.corrcoef takes "
     "each row for a variable.",
+    credit="partial",
 )
 def correlation_of_rows(S_hat: Array, S: Array) -> Array:
     d = S.shape[1]

@@ -207,6 +207,7 @@ def kl_averaged(mu: Array, log_var: Array) -> Array:
     "gaussian_kl",
     "kl-reversed",
     "This is KL(prior || q). A KL is not symmetric, and the ELBO takes its expectation under q.",
+    credit="partial",
 )
 def kl_reversed(mu: Array, log_var: Array) -> Array:
     return np.sum((1 + mu**2) * np.exp(-log_var) - 1 + log_var, axis=1) / 2
@@ -231,14 +232,20 @@ def kl_log_var_added(mu: Array, log_var: Array) -> Array:
 
 
 @mistake(
-    "gaussian_kl", "samples-merged", "This merges the whole batch. Give one KL for each sample."
+    "gaussian_kl",
+    "samples-merged",
+    "This merges the whole batch. Give one KL for each sample.",
+    credit="convention",
 )
 def kl_of_the_batch(mu: Array, log_var: Array) -> float:
     return ref.gaussian_kl(mu, log_var).sum()
 
 
 @mistake(
-    "gaussian_kl", "samples-merged", "This merges the whole batch. Give one KL for each sample."
+    "gaussian_kl",
+    "samples-merged",
+    "This merges the whole batch. Give one KL for each sample.",
+    credit="convention",
 )
 def kl_batch_mean(mu: Array, log_var: Array) -> float:
     return ref.gaussian_kl(mu, log_var).mean()
@@ -269,6 +276,7 @@ def half_of_the_variance(mu: Array, log_var: Array, eps: Array) -> Array:
     "exp-left-out",
     "The noise is scaled by a logarithm. Undo it first: at log_var = 0 the noise should pass "
     "unchanged.",
+    credit="partial",
 )
 def scaled_by_log_sd(mu: Array, log_var: Array, eps: Array) -> Array:
     return mu + log_var / 2 * eps
@@ -279,6 +287,7 @@ def scaled_by_log_sd(mu: Array, log_var: Array, eps: Array) -> Array:
     "exp-left-out",
     "The noise is scaled by a logarithm. Undo it first: at log_var = 0 the noise should pass "
     "unchanged.",
+    credit="partial",
 )
 def scaled_by_log_var(mu: Array, log_var: Array, eps: Array) -> Array:
     return mu + log_var * eps
@@ -295,7 +304,10 @@ def scaled_by_root_of_sd(mu: Array, log_var: Array, eps: Array) -> Array:
 
 
 @mistake(
-    "reparameterize", "mean-left-out", "The draws are centred on 0. They should be centred on mu."
+    "reparameterize",
+    "mean-left-out",
+    "The draws are centred on 0. They should be centred on mu.",
+    credit="partial",
 )
 def not_shifted(mu: Array, log_var: Array, eps: Array) -> Array:
     return np.exp(log_var / 2) * eps
@@ -310,12 +322,12 @@ def shifted_then_scaled(mu: Array, log_var: Array, eps: Array) -> Array:
     return (mu + eps) * np.exp(log_var / 2)
 
 
-@mistake("vae_elbo", "elbo-negated", NEGATED_ELBO)
+@mistake("vae_elbo", "elbo-negated", NEGATED_ELBO, credit="convention")
 def elbo_negated(X: Array, X_hat: Array, mu: Array, log_var: Array, sigma2: float) -> float:
     return -ref.vae_elbo(X, X_hat, mu, log_var, sigma2)
 
 
-@mistake("vae_elbo", "sum-not-mean", SUMMED)
+@mistake("vae_elbo", "sum-not-mean", SUMMED, credit="convention")
 def elbo_summed(X: Array, X_hat: Array, mu: Array, log_var: Array, sigma2: float) -> float:
     return len(X) * ref.vae_elbo(X, X_hat, mu, log_var, sigma2)
 
@@ -325,7 +337,7 @@ def elbo_plus_kl(X: Array, X_hat: Array, mu: Array, log_var: Array, sigma2: floa
     return ref.vae_elbo(X, X_hat, mu, log_var, sigma2) + 2 * _mean_kl(mu, log_var)
 
 
-@mistake("vae_elbo", "kl-left-out", KL_LEFT_OUT)
+@mistake("vae_elbo", "kl-left-out", KL_LEFT_OUT, credit="idea_missing")
 def elbo_without_kl(X: Array, X_hat: Array, mu: Array, log_var: Array, sigma2: float) -> float:
     return ref.vae_elbo(X, X_hat, mu, log_var, sigma2) + _mean_kl(mu, log_var)
 
@@ -423,6 +435,7 @@ def elbo_with_unscaled_error(
     "encoder_gradients",
     "kl-left-out",
     "These are the reconstruction's gradients alone. The KL depends on mu and log_var too.",
+    credit="partial",
 )
 def gradients_without_kl(grad_z: Array, mu: Array, log_var: Array, eps: Array) -> Gradients:
     return grad_z, _path_slope(grad_z, log_var, eps)
@@ -443,6 +456,7 @@ def gradients_plus_kl(grad_z: Array, mu: Array, log_var: Array, eps: Array) -> G
     "gradients-negated",
     "These point downhill, as for a loss. The question asks for the gradients of reconstruction - "
     "KL.",
+    credit="convention",
 )
 def gradients_of_the_loss(grad_z: Array, mu: Array, log_var: Array, eps: Array) -> Gradients:
     grad_mu, grad_log_var = ref.encoder_gradients(grad_z, mu, log_var, eps)
@@ -453,6 +467,7 @@ def gradients_of_the_loss(grad_z: Array, mu: Array, log_var: Array, eps: Array) 
     "encoder_gradients",
     "divided-by-n",
     "The gradients are divided by n. Each row is the gradient of its own sample's objective.",
+    credit="convention",
 )
 def gradients_averaged(grad_z: Array, mu: Array, log_var: Array, eps: Array) -> Gradients:
     grad_mu, grad_log_var = ref.encoder_gradients(grad_z, mu, log_var, eps)
@@ -548,6 +563,7 @@ def gradients_without_entropy(grad_z: Array, mu: Array, log_var: Array, eps: Arr
     "spread-left-out",
     "This decodes only the mean of q. The error is quadratic in z, so the variance of z adds to "
     "its expectation.",
+    credit="idea_missing",
 )
 def linear_at_the_mean(
     X: Array, encoder: Array, log_var: Array, decoder: Array, sigma2: float
@@ -661,6 +677,7 @@ def linear_on_centred_data(
     "evidence-not-bound",
     "This is the mean log density itself. The ELBO lies below it unless q is the posterior, so it "
     "must depend on the encoder.",
+    credit="idea_missing",
 )
 def linear_evidence(
     X: Array, encoder: Array, log_var: Array, decoder: Array, sigma2: float
@@ -670,19 +687,19 @@ def linear_evidence(
     return -(np.linalg.slogdet(2 * np.pi * covariance)[1] + distances.mean()) / 2
 
 
-@mistake("linear_vae_elbo", "sum-not-mean", SUMMED)
+@mistake("linear_vae_elbo", "sum-not-mean", SUMMED, credit="convention")
 def linear_summed(X: Array, encoder: Array, log_var: Array, decoder: Array, sigma2: float) -> float:
     return len(X) * ref.linear_vae_elbo(X, encoder, log_var, decoder, sigma2)
 
 
-@mistake("linear_vae_elbo", "elbo-negated", NEGATED_ELBO)
+@mistake("linear_vae_elbo", "elbo-negated", NEGATED_ELBO, credit="convention")
 def linear_negated(
     X: Array, encoder: Array, log_var: Array, decoder: Array, sigma2: float
 ) -> float:
     return -ref.linear_vae_elbo(X, encoder, log_var, decoder, sigma2)
 
 
-@mistake("linear_vae_elbo", "kl-left-out", KL_LEFT_OUT)
+@mistake("linear_vae_elbo", "kl-left-out", KL_LEFT_OUT, credit="partial")
 def linear_without_kl(
     X: Array, encoder: Array, log_var: Array, decoder: Array, sigma2: float
 ) -> float:
@@ -797,6 +814,7 @@ def nce_from_b_to_a(A: Array, B: Array, temperature: float) -> float:
     "info_nce",
     "both-directions",
     "This averages both directions, as CLIP does. The question asks only for A picking among B.",
+    credit="convention",
 )
 def nce_symmetric(A: Array, B: Array, temperature: float) -> float:
     return (ref.info_nce(A, B, temperature) + ref.info_nce(B, A, temperature)) / 2
@@ -814,7 +832,7 @@ def nce_against_negatives_only(A: Array, B: Array, temperature: float) -> float:
     return np.mean(np.logaddexp.reduce(others, axis=1) - np.diag(S))
 
 
-@mistake("info_nce", "sum-not-mean", SUMMED)
+@mistake("info_nce", "sum-not-mean", SUMMED, credit="convention")
 def nce_summed(A: Array, B: Array, temperature: float) -> float:
     return len(A) * ref.info_nce(A, B, temperature)
 
@@ -824,7 +842,7 @@ def nce_negated(A: Array, B: Array, temperature: float) -> float:
     return -ref.info_nce(A, B, temperature)
 
 
-@mistake("info_nce", "overflow", OVERFLOWS)
+@mistake("info_nce", "overflow", OVERFLOWS, credit="convention")
 def nce_with_naive_exp(A: Array, B: Array, temperature: float) -> float:
     return -np.diag(_naive_log_softmax(_cosines(A, B) / temperature)).mean()
 
@@ -834,32 +852,33 @@ def nce_with_naive_exp(A: Array, B: Array, temperature: float) -> float:
     "underflow",
     "A probability or a row's sum underflows to 0 before its logarithm is taken. Shift each row "
     "by its own largest entry, and keep the partner's term out of exp altogether.",
+    credit="convention",
 )
 def nce_with_log_of_softmax(A: Array, B: Array, temperature: float) -> float:
     return -np.log(np.diag(_softmax(_cosines(A, B) / temperature))).mean()
 
 
-@mistake("info_nce", "probability-floored", FLOORED)
+@mistake("info_nce", "probability-floored", FLOORED, credit="convention")
 def nce_floored_at_one_in_1e10(A: Array, B: Array, temperature: float) -> float:
     return -np.log(np.diag(_softmax(_cosines(A, B) / temperature)) + 1e-10).mean()
 
 
-@mistake("info_nce", "probability-floored", FLOORED)
+@mistake("info_nce", "probability-floored", FLOORED, credit="convention")
 def nce_floored_at_one_in_1e12(A: Array, B: Array, temperature: float) -> float:
     return -np.log(np.diag(_softmax(_cosines(A, B) / temperature)) + 1e-12).mean()
 
 
-@mistake("next_token_loss", "not-shifted", NOT_SHIFTED)
+@mistake("next_token_loss", "not-shifted", NOT_SHIFTED, credit="idea_missing")
 def next_on_own_token(logits: Array, tokens: Array) -> float:
     return _surprises(logits, tokens).mean()
 
 
-@mistake("next_token_loss", "not-shifted", NOT_SHIFTED)
+@mistake("next_token_loss", "not-shifted", NOT_SHIFTED, credit="idea_missing")
 def next_on_own_token_but_the_last(logits: Array, tokens: Array) -> float:
     return _surprises(logits[:-1], tokens[:-1]).mean()
 
 
-@mistake("next_token_loss", "not-shifted", NOT_SHIFTED)
+@mistake("next_token_loss", "not-shifted", NOT_SHIFTED, credit="idea_missing")
 def next_on_own_token_but_the_first(logits: Array, tokens: Array) -> float:
     return _surprises(logits[1:], tokens[1:]).mean()
 
@@ -887,12 +906,13 @@ def next_with_wraparound(logits: Array, tokens: Array) -> float:
     "next_token_loss",
     "divided-by-length",
     "The sum is divided by the number of tokens. There is one prediction fewer than that.",
+    credit="convention",
 )
 def next_over_length(logits: Array, tokens: Array) -> float:
     return ref.next_token_loss(logits, tokens) * (len(tokens) - 1) / len(tokens)
 
 
-@mistake("next_token_loss", "sum-not-mean", SUMMED)
+@mistake("next_token_loss", "sum-not-mean", SUMMED, credit="convention")
 def next_summed(logits: Array, tokens: Array) -> float:
     return ref.next_token_loss(logits, tokens) * (len(tokens) - 1)
 
@@ -902,7 +922,7 @@ def next_negated(logits: Array, tokens: Array) -> float:
     return -ref.next_token_loss(logits, tokens)
 
 
-@mistake("next_token_loss", "not-normalised", UNNORMALISED)
+@mistake("next_token_loss", "not-normalised", UNNORMALISED, credit="idea_missing")
 def next_on_raw_logits(logits: Array, tokens: Array) -> float:
     return -_picked(logits, tokens[1:]).mean()
 
@@ -932,7 +952,7 @@ def next_with_softmax_twice(logits: Array, tokens: Array) -> float:
     return ref.next_token_loss(_softmax(logits), tokens)
 
 
-@mistake("next_token_loss", "in-bits", BITS)
+@mistake("next_token_loss", "in-bits", BITS, credit="convention")
 def next_in_bits(logits: Array, tokens: Array) -> float:
     return ref.next_token_loss(logits, tokens) / np.log(2)
 
@@ -942,17 +962,17 @@ def next_as_perplexity(logits: Array, tokens: Array) -> float:
     return np.exp(ref.next_token_loss(logits, tokens))
 
 
-@mistake("next_token_loss", "overflow", OVERFLOWS)
+@mistake("next_token_loss", "overflow", OVERFLOWS, credit="convention")
 def next_with_naive_exp(logits: Array, tokens: Array) -> float:
     return -_picked(_naive_log_softmax(logits), tokens[1:]).mean()
 
 
-@mistake("next_token_loss", "probability-floored", FLOORED)
+@mistake("next_token_loss", "probability-floored", FLOORED, credit="convention")
 def next_floored_at_one_in_1e10(logits: Array, tokens: Array) -> float:
     return -np.log(_picked(_softmax(logits), tokens[1:]) + 1e-10).mean()
 
 
-@mistake("next_token_loss", "probability-floored", FLOORED)
+@mistake("next_token_loss", "probability-floored", FLOORED, credit="convention")
 def next_floored_at_one_in_1e12(logits: Array, tokens: Array) -> float:
     return -np.log(_picked(_softmax(logits), tokens[1:]) + 1e-12).mean()
 
@@ -962,6 +982,7 @@ def next_floored_at_one_in_1e12(logits: Array, tokens: Array) -> float:
     "mask-ignored",
     "Every position is scored. A visible token can simply be copied, so only the masked ones "
     "count.",
+    credit="idea_missing",
 )
 def masked_everywhere(logits: Array, tokens: Array, mask: Array) -> float:
     return _surprises(logits, tokens).mean()
@@ -986,7 +1007,7 @@ def masked_over_length(logits: Array, tokens: Array, mask: Array) -> float:
     return ref.masked_token_loss(logits, tokens, mask) * mask.mean()
 
 
-@mistake("masked_token_loss", "sum-not-mean", SUMMED)
+@mistake("masked_token_loss", "sum-not-mean", SUMMED, credit="convention")
 def masked_summed(logits: Array, tokens: Array, mask: Array) -> float:
     return ref.masked_token_loss(logits, tokens, mask) * mask.sum()
 
@@ -1016,7 +1037,7 @@ def masked_negated(logits: Array, tokens: Array, mask: Array) -> float:
     return -ref.masked_token_loss(logits, tokens, mask)
 
 
-@mistake("masked_token_loss", "not-normalised", UNNORMALISED)
+@mistake("masked_token_loss", "not-normalised", UNNORMALISED, credit="idea_missing")
 def masked_on_raw_logits(logits: Array, tokens: Array, mask: Array) -> float:
     return -_picked(logits, tokens)[mask].mean()
 
@@ -1041,7 +1062,7 @@ def first_rows_scored(logits: Array, tokens: Array, mask: Array) -> float:
     return ref.masked_token_loss(logits[: mask.sum()], tokens[mask], mask[mask])
 
 
-@mistake("masked_token_loss", "logarithm-left-out", NO_LOGARITHM)
+@mistake("masked_token_loss", "logarithm-left-out", NO_LOGARITHM, credit="partial")
 def masked_mean_probability(logits: Array, tokens: Array, mask: Array) -> float:
     return -_picked(_softmax(logits), tokens)[mask].mean()
 
@@ -1061,6 +1082,7 @@ def probe_without_constant(F: Array, y: Array, F_test: Array, ridge: float) -> A
     "constant-not-penalised",
     "The offset escapes the penalty, as it does in many libraries. Here the constant is a feature "
     "like any other.",
+    credit="convention",
 )
 def probe_with_free_constant(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     penalty = np.append(np.full(F.shape[1], ridge), 0)
@@ -1082,6 +1104,7 @@ def probe_tested_without_constant(F: Array, y: Array, F_test: Array, ridge: floa
     "linear_probe",
     "ridge-times-n",
     "The penalty is n times too strong, as when the squared error is averaged. Here it is summed.",
+    credit="convention",
 )
 def probe_on_mean_error(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     return ref.linear_probe(F, y, F_test, ridge * len(F))
@@ -1100,6 +1123,7 @@ def probe_with_mean_penalty(F: Array, y: Array, F_test: Array, ridge: float) -> 
     "linear_probe",
     "ridge-ignored",
     "These are the labels of plain least squares. The penalty should shrink the weights.",
+    credit="partial",
 )
 def probe_without_ridge(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     W = np.linalg.lstsq(_design(F), _one_hot(y), rcond=None)[0]
@@ -1143,6 +1167,7 @@ def probe_with_ridge_everywhere(F: Array, y: Array, F_test: Array, ridge: float)
     "features-centred",
     "The features are centred first. With a penalised constant that changes the fit, so use them "
     "as given.",
+    credit="convention",
 )
 def probe_on_centred_features(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     centre = F.mean(axis=0)
@@ -1160,12 +1185,12 @@ def probe_on_standardised_features(F: Array, y: Array, F_test: Array, ridge: flo
     return ref.linear_probe((F - centre) / scale, y, (F_test - centre) / scale, ridge)
 
 
-@mistake("linear_probe", "regressed-on-label", ON_LABEL)
+@mistake("linear_probe", "regressed-on-label", ON_LABEL, credit="idea_missing")
 def probe_on_label_clipped(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     return np.clip(np.rint(_scores(F, y, F_test, ridge)), 0, y.max()).astype(int)
 
 
-@mistake("linear_probe", "regressed-on-label", ON_LABEL)
+@mistake("linear_probe", "regressed-on-label", ON_LABEL, credit="idea_missing")
 def probe_on_label(F: Array, y: Array, F_test: Array, ridge: float) -> Array:
     return np.rint(_scores(F, y, F_test, ridge)).astype(int)
 
