@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import io
 import warnings
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Picture
 
 
 class BadFile(Exception):
@@ -13,16 +18,30 @@ class BadFile(Exception):
 
 
 def read_photo(path: Path, longest_side: int) -> np.ndarray:
+    return np.asarray(_upright_on_white(path, longest_side), float) / 255
+
+
+def photo_as_png(path: Path, longest_side: int) -> bytes:
+    """Only the pixels: a camera's record of the time and place is left behind."""
+    png = io.BytesIO()
+    _upright_on_white(path, longest_side).save(png, "PNG")
+    return png.getvalue()
+
+
+def _upright_on_white(path: Path, longest_side: int) -> Picture:
     from PIL import Image, ImageOps
 
     try:
         with Image.open(path) as opened:
-            upright = (ImageOps.exif_transpose(opened) or opened).convert("RGBA")
+            upright = ImageOps.exif_transpose(opened) or opened
+            if upright.mode.startswith("I;16"):  # Converting would clip these to white.
+                upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
+            upright = upright.convert("RGBA")
     except (OSError, ValueError, Image.DecompressionBombError):
         raise BadFile(f"{path} could not be read as a photo. Save it as JPEG or PNG.") from None
     upright.thumbnail((longest_side, longest_side))
     on_white = Image.alpha_composite(Image.new("RGBA", upright.size, "white"), upright)
-    return np.asarray(on_white.convert("RGB"), float) / 255
+    return on_white.convert("RGB")
 
 
 def read_recording(path: Path, rate: int, seconds: float) -> np.ndarray:

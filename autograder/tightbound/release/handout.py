@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import re
 import traceback
@@ -9,16 +10,21 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, NoReturn
+from urllib.parse import unquote, urlsplit
+
+from markdown_it.token import Token
 
 from tightbound.course.settings import AssignmentSettings
 from tightbound.errors import TightboundError
+from tightbound.lab.media import BadFile, photo_as_png
 from tightbound.release.computed import Computer
-from tightbound.release.markdown import BadMarkdown, render
+from tightbound.release.markdown import BadMarkdown, heading_levels, lone_image, render
 
 Kind = Literal["prose", "note", "task", "written", "figure"]
 _FIELD = re.compile(r"<<(.+?)>>")
 _BOX = re.compile(r"::: *(note|task|written) +(\S.*)")
 _FENCE = re.compile(r" *(`{3,}) *(\w*) *(.*)")
+_IMAGE_PIXELS = 1400  # The longest side. About twice the width of the page's text.
 
 
 @dataclass
@@ -28,12 +34,19 @@ class Block:
     name: str = ""  # The question's id.
     title: str = ""  # A note's or written question's heading, or a figure's caption.
     text: str = ""
-    picture: bytes = b""
+    picture: bytes = b""  # A PNG file.
+    description: str = ""  # What the picture shows, for those who cannot see it.
+    level: int = 2  # Of a box's heading: one below that of its section.
 
 
 def read_handout(path: Path, settings: AssignmentSettings, computer: Computer) -> list[Block]:
     reader = _Reader(path, settings, computer)
     reader.read()
+    section = 1
+    for block in reader.blocks:
+        block.level = min(section + 1, 6)
+        if block.kind == "prose":
+            section = [section, *heading_levels(block.text)][-1]
     return [block for block in reader.blocks if block.kind != "prose" or block.text.strip()]
 
 
@@ -58,7 +71,7 @@ class _Reader:
             elif line.lstrip().startswith(":::"):
                 self._read_marker(number, line.strip())
             else:
-                self.blocks[-1].text += self._filled(number, line) + "\n"
+                self._read_text(number, self._filled(number, line))
         if self.blocks[-1].kind != "prose":
             self.fail(self.blocks[-1].line - 1, "this box is never closed with :::")
         for kind, names in self.due.items():
@@ -70,6 +83,33 @@ class _Reader:
                     render(text)
                 except BadMarkdown as error:
                     self.fail(start + error.offset, str(error))
+
+    def _read_text(self, number: int, line: str) -> None:
+        if (
+            line.startswith("![")
+            and self.blocks[-1].kind == "prose"
+            and (image := lone_image(line))
+        ):
+            self.blocks += [self._image(number, image), Block("prose", number + 1)]
+        else:
+            self.blocks[-1].text += line + "\n"
+
+    def _image(self, number: int, image: Token) -> Block:
+        address, caption = str(image.attrs["src"]), str(image.attrs.get("title", ""))
+        if urlsplit(address).scheme:
+            self.fail(number, "the page must stand alone, so save this image beside the handout")
+        if not image.content.strip():
+            self.fail(number, "say what the image shows, as in ![Two clusters](clusters.png)")
+        path = self.path.parent / unquote(address)
+        if not path.is_file():
+            self.fail(number, f"there is no file {path}")
+        try:
+            picture = photo_as_png(path, _IMAGE_PIXELS)
+        except BadFile as error:
+            self.fail(number, str(error).rstrip("."))
+        return Block(
+            "figure", number + 1, title=caption, picture=picture, description=image.content
+        )
 
     def _read_marker(self, number: int, line: str) -> None:
         inside = self.blocks[-1].kind != "prose"
@@ -111,7 +151,10 @@ class _Reader:
             with self._blaming(number):
                 picture = self.computer.figure(code)
             caption = self._filled(number, fence[3])
-            self.blocks.append(Block("figure", number + 1, title=caption, picture=picture))
+            description = " ".join((ast.get_docstring(ast.parse(code)) or caption).split())
+            self.blocks.append(
+                Block("figure", number + 1, title=caption, picture=picture, description=description)
+            )
             self.blocks.append(Block("prose", number + code.count("\n") + 2))
         else:
             self.blocks[-1].text += f"{fence[0]}\n{code}{line}\n"

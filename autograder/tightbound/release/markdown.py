@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
+from xml.etree.ElementTree import tostring
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from markupsafe import Markup
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 
+from tightbound.release.line_breaks import breakable, width
 from tightbound.release.mathml import to_mathml
 
 
@@ -19,13 +22,40 @@ class BadMarkdown(ValueError):
 
 
 def _maths(tex: str, options: dict[str, Any]) -> str:
-    return to_mathml(tex, options["display_mode"])
+    formula = breakable(to_mathml(tex, options["display_mode"]))
+    return tostring(formula, encoding="unicode", short_empty_elements=False)
+
+
+def _table(renderer: Any, tokens: Sequence[Token], start: int, *rest: Any) -> str:
+    """Tells the style sheet how narrow the table can get, so that it can choose a size of type."""
+    columns: dict[int, float] = {}
+    column = 0
+    for token in tokens[start:]:
+        if token.type == "table_close":
+            break
+        if token.type == "tr_open":
+            column = 0
+        elif token.type == "inline":
+            widest = max(map(_unbroken_width, token.children or []), default=0)
+            columns[column] = max(columns.get(column, 0), widest + 0.6)
+            column += 1
+    return f'<div class="table" style="--width:{sum(columns.values()):.1f}"><table>\n'
+
+
+def _unbroken_width(token: Token) -> float:
+    if token.type.startswith("math"):
+        return width(to_mathml(token.content, display=False))
+    if token.type == "code_inline":
+        return 5  # The style sheet breaks it anywhere.
+    return 0.55 * max(map(len, token.content.split()), default=0)
 
 
 _MARKDOWN = MarkdownIt("commonmark", {"html": False, "typographer": True})
 _MARKDOWN.enable(["table", "smartquotes"]).disable("text_join")
 _MARKDOWN.use(dollarmath_plugin, renderer=_maths, double_inline=True, allow_labels=False)
 _MARKDOWN.add_render_rule("text_special", lambda self, *rest: self.text(*rest))
+_MARKDOWN.add_render_rule("table_open", _table)
+_MARKDOWN.add_render_rule("table_close", lambda *_: "</table></div>\n")
 
 
 def render(text: str) -> Markup:
@@ -43,9 +73,19 @@ def render_inline(text: str) -> Markup:
     return Markup(render(text).strip().removeprefix("<p>").removesuffix("</p>"))
 
 
+def heading_levels(text: str) -> list[int]:
+    return [int(token.tag[1]) for token in _MARKDOWN.parse(text) if token.type == "heading_open"]
+
+
+def lone_image(line: str) -> Token | None:
+    """The image, where the line holds one and nothing else."""
+    parts = _MARKDOWN.parseInline(line.strip())[0].children or []
+    return parts[0] if [part.type for part in parts] == ["image"] else None
+
+
 def _vet(token: Token, line: int) -> None:
     if token.type == "image":
-        raise BadMarkdown(line, "the page must stand alone, so draw this in a figure fence")
+        raise BadMarkdown(line, "an image stands on a line of its own, outside any box")
     if token.type == "text" and "$" in token.content:
         hint = r"Write \$ for the sign itself, and \lvert or \mid for | in a table"
         raise BadMarkdown(line, f"a $ is not closed. {hint}")

@@ -5,19 +5,19 @@ from __future__ import annotations
 import html
 import re
 import unicodedata
-from xml.etree.ElementTree import Element, tostring
+from xml.etree.ElementTree import Element
 
 from latex2mathml.converter import convert_to_element
 
 _ENVIRONMENTS = {"align*", "array", "bmatrix", "cases", "matrix", "pmatrix", "vmatrix"}
 _ALPHABETS = {"bold": "BOLD", "bold-italic": "BOLD ITALIC", "script": "SCRIPT"}
 _ALPHABETS |= {"double-struck": "DOUBLE-STRUCK", "sans-serif": "SANS-SERIF"}
-_SCRIPTS = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
-_OPENING, _CLOSING = set("([{⟨"), set(")]}⟩")
+SCRIPTS = {"msub", "msup", "msubsup", "munder", "mover", "munderover"}
+OPENING, CLOSING = set("([{⟨"), set(")]}⟩")
 _BARS = set("|‖")
 
 
-def to_mathml(tex: str, display: bool) -> str:
+def to_mathml(tex: str, display: bool) -> Element:
     """Raises ValueError for TeX that latex2mathml would let through as nonsense."""
     bare = re.sub(r"\\[\\{}]", "", tex)
     if bare.count("{") != bare.count("}"):
@@ -41,11 +41,11 @@ def to_mathml(tex: str, display: bool) -> str:
         if element.tag in ("mrow", "mtd", "mstyle", "msqrt"):
             _space_as_tex_does(element)
     for element in root.iter():
-        for script in element[1:] if element.tag in _SCRIPTS else []:
+        for script in element[1:] if element.tag in SCRIPTS else []:
             for operator in script.iter("mo"):
                 if not _is_name(operator):
                     operator.attrib |= {"lspace": "0", "rspace": "0"}
-    return tostring(root, encoding="unicode", short_empty_elements=False)
+    return root
 
 
 def _classify_as_tex_does(element: Element) -> None:
@@ -89,10 +89,10 @@ def _space_as_tex_does(row: Element) -> None:
     for before, child, after in zip(
         [None, *children], children, [*children[1:], None], strict=False
     ):
-        base = child[0] if child.tag in _SCRIPTS else child
+        base = child[0] if child.tag in SCRIPTS else child
         text = base.text or ""
         if base.tag in ("mi", "mo") and re.fullmatch(r"[a-zA-Z][a-zA-Z\s]+", text):
-            tight = after is None or after.text in _OPENING or _is_name(after)
+            tight = after is None or after.text in OPENING or _is_name(after)
             spaced = before is not None and (before.tag != "mo" or _ends_a_term(before))
             base.tag = "mo"
             base.set("lspace", "0.17em" if spaced or _is_name(before) else "0")
@@ -110,4 +110,4 @@ def _is_name(element: Element | None) -> bool:
 
 
 def _ends_a_term(element: Element | None) -> bool:
-    return element is not None and (element.tag != "mo" or element.text in _CLOSING | _BARS)
+    return element is not None and (element.tag != "mo" or element.text in CLOSING | _BARS)

@@ -8,6 +8,7 @@ from typing import Any
 
 import jinja2
 
+from tightbound.course.policy import Policy, Schedule, on_course_clock
 from tightbound.release.markdown import render, render_inline
 from tightbound.release.sources import Sources
 from tightbound.reports.feedback import points
@@ -34,6 +35,7 @@ def fill(template: str, sources: Sources, **more: Any) -> str:
     return environment.get_template(template).render(
         hw=sources.name,
         title=settings.title,
+        due=_due_text(course.settings.policy, settings),
         worth=worth | settings.written,
         autograded=sum(worth.values()),
         written=settings.written,
@@ -51,12 +53,22 @@ def handout_page(sources: Sources) -> str:
     return fill("handout.html", sources, hand_in=fill("hand_in.md", sources), font=font)
 
 
+def _due_text(policy: Policy, schedule: Schedule) -> str:
+    """Empty where no date is set. Extensions are private, and play no part."""
+    if schedule.due is None:
+        return ""
+    due = on_course_clock(policy, schedule.due) if policy.time_zone else schedule.due
+    zone = policy.time_zone or due.tzname()
+    moment = f"{due:%A} {due.day} {due:%B %Y, %H:%M}"
+    return f"{moment} ({zone})" if zone else moment
+
+
 def _base64(data: bytes) -> str:
     return base64.b64encode(data).decode()
 
 
 def points_text(value: float) -> str:
-    return f"{points(value)} point{'s' * (value != 1)}"
+    return "1 point" if value == 1 else f"{points(value)} points"
 
 
 def quoted(text: str) -> str:
