@@ -68,7 +68,9 @@ def main(command: str = "--help", *rest: str) -> None:
     if command == "test":
         python("-m", "pytest", "-n", "auto", *rest, cwd=ROOT)
     elif command == "test-systems":
-        python("-m", "pytest", "-n", "auto", *rest or ["tests/systems"], cwd=ROOT)
+        # A file's tests stay together, because they share a machine that is slow to set up.
+        spread = ["-n", "auto", "--dist", "loadfile"]
+        python("-m", "pytest", *spread, *rest or ["tests/systems"], cwd=ROOT)
     elif command == "lint":
         lint()
     elif command == "benchmark":

@@ -7,7 +7,16 @@ import sys
 
 import typer
 
-from tightbound.commands import authoring, grade, grade_class, gradescope, otter, release, verify
+from tightbound.commands import (
+    authoring,
+    container,
+    grade,
+    grade_class,
+    gradescope,
+    otter,
+    release,
+    verify,
+)
 from tightbound.errors import KitFault, TightboundError
 
 app = typer.Typer(
@@ -18,6 +27,7 @@ app = typer.Typer(
 )
 for module in (grade, grade_class, release, gradescope, otter, verify, authoring):
     module.register(app)
+container.register(app)
 
 
 def main() -> None:

@@ -1,11 +1,10 @@
 import contextlib
 import json
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tightbound.commands.options import CourseFolder, Homework, Jobs, Trust
+from tightbound.commands.options import CourseFolder, Homework, Jobs, Submission, Trust
 from tightbound.errors import KitFault, TightboundError
 
 
@@ -16,7 +15,10 @@ def register(app: typer.Typer) -> None:
 def grade(
     homework: Homework,
     submissions: Annotated[
-        list[str], typer.Argument(metavar="SUBMISSION...", help="A .py, .ipynb, .zip or folder.")
+        list[Submission],
+        typer.Argument(
+            metavar="SUBMISSION...", parser=Submission.parse, help="A .py, .ipynb, .zip or folder."
+        ),
     ],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
     details: Annotated[
@@ -31,7 +33,7 @@ def grade(
     from tightbound.grading.batch import grade_all
 
     assignment = Course.find(course).assignment(homework)
-    paths = [Path(given) for given in submissions]
+    paths = [submission.path for submission in submissions]
     for path in paths:
         if not path.exists() and not path.is_symlink():
             raise TightboundError(f"There is no {path}.")
@@ -40,8 +42,8 @@ def grade(
             raise TightboundError(f"{path} holds the grading.yml in use. Name yours with --course.")
     faults = []
     with contextlib.closing(grade_all(assignment, paths, trust=trust, jobs=jobs)) as results:
-        for given, result in zip(submissions, results, strict=True):
-            result.submission = given
+        for submission, result in zip(submissions, results, strict=True):
+            result.submission = submission.given
             shown = result if details else result.for_student()
             if as_json:
                 print(json.dumps(shown.to_json(), allow_nan=False), flush=True)
@@ -50,6 +52,6 @@ def grade(
 
                 print_result(shown)
             if result.status == "fault":
-                faults.append(f"{given} has no grade: {result.reason}")
+                faults.append(f"{submission.given} has no grade: {result.reason}")
     if faults:
         raise KitFault("\n".join(faults))

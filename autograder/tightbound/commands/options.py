@@ -1,9 +1,21 @@
 """Arguments and options that several commands share."""
 
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+
+@dataclass(frozen=True)
+class Submission:
+    given: str  # As it was typed, which is how results name it.
+    path: Path
+
+    @classmethod
+    def parse(cls, given: str) -> "Submission":
+        return cls(given, Path(given))
+
 
 Homework = Annotated[str, typer.Argument(metavar="HW", help="An assignment, such as hw2_em.")]
 CourseFolder = Annotated[

@@ -1,0 +1,1 @@
+"""Runs a command in a Linux container, for machines that have no sandbox of their own."""

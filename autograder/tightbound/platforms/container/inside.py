@@ -1,0 +1,74 @@
+"""The container's side: runs the job as if on the user's own machine."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import pkgutil
+import re
+import signal
+import sys
+import threading
+from pathlib import Path
+from typing import NoReturn, TextIO
+
+from pydantic import validate_call
+
+from tightbound.platforms.container.job import Job
+
+
+def run_job() -> None:
+    job = Job(**json.loads(sys.stdin.readline()))
+    if child := os.fork():
+        _supervise(child, job)
+    os.environ.update(job.environment)
+    # A Windows path put into a line of JSON would break it.
+    names = {} if job.arguments.get("as_json") else job.names
+    sys.stdout = _UsersStream(sys.stdout, names, job.terminals[0])
+    sys.stderr = _UsersStream(sys.stderr, job.names, job.terminals[1])
+    # The command's annotations turn the JSON back into paths and choices.
+    validate_call(pkgutil.resolve_name(job.command))(**job.arguments)
+
+
+def _supervise(child: int, job: Job) -> NoReturn:
+    """Stops the job when the user's side hangs up, and tidies up however the job ends."""
+
+    def wait_for_hang_up() -> None:
+        sys.stdin.read()
+        os.kill(child, signal.SIGINT)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, lambda *_: os.kill(child, signal.SIGINT))
+    threading.Thread(target=wait_for_hang_up, daemon=True).start()
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    for folder in job.outputs:
+        _give_to_owner(Path(folder))
+    os._exit(status if status >= 0 else 128 - status)
+
+
+def _give_to_owner(folder: Path) -> None:
+    """Under Docker on Linux, what root writes stays root's. Elsewhere the user is root here."""
+    owner = folder.stat()
+    if owner.st_uid == 0:
+        return
+    for path in folder.rglob("*"):
+        if path.lstat().st_uid == 0 and os.access(path.parent, os.W_OK):
+            os.lchown(path, owner.st_uid, owner.st_gid)
+
+
+class _UsersStream(io.TextIOWrapper):
+    """Writes paths as the user gave them, and is a terminal if the user's stream is one."""
+
+    def __init__(self, stream: TextIO, names: dict[str, str], terminal: bool) -> None:
+        super().__init__(stream.buffer, "utf-8", "backslashreplace", line_buffering=True)
+        self._names, self._terminal = names, terminal
+        longest_first = sorted(names, key=len, reverse=True)
+        self._paths = re.compile(rf"({'|'.join(map(re.escape, longest_first))})(?!\w)")
+
+    def write(self, text: str) -> int:
+        super().write(self._paths.sub(lambda path: self._names.get(path[0], ""), text))
+        return len(text)
+
+    def isatty(self) -> bool:
+        return self._terminal
