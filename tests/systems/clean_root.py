@@ -3,6 +3,7 @@
     python tests/systems/clean_root.py [--root DIR] [--limits] [--walls] HW...
 
 Like Docker, it lays the image over the untouched root, and each run over the image.
+test_gradescope_image.py does the quick part of this for one assignment.
 """
 
 import argparse
@@ -47,6 +48,7 @@ rules.load()
 os.execv(sys.argv[2], sys.argv[2:])
 """
 OLD_KERNEL = "landlock_create_ruleset landlock_add_rule landlock_restrict_self unshare clone3"
+KERNELS = {"root": "", "jail": OLD_KERNEL, "other user": f"{OLD_KERNEL} chroot"}
 
 # The error that ends this file reaches results.json as a loading note.
 PROBE = """
@@ -225,8 +227,7 @@ def walls_hold(image):
         (control.autograder / "results" / "results.json").write_text("{}")
         printed = control.run("python3", f"submission/{assignment.name}.py", check=False)
         expect("with no sandbox", re.findall("Error: <(.*)>", printed), [f"root: {EVERYTHING}"])
-        kernels = {"root": "", "jail": OLD_KERNEL, "other user": f"{OLD_KERNEL} chroot"}
-        for wall, without in kernels.items():
+        for wall, without in KERNELS.items():
             with default_container() as cgroups:
                 code = assignment.reference.read_text("utf-8") + probe
                 results = image.grade(code, without, cgroups)
@@ -237,15 +238,13 @@ def walls_hold(image):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("homeworks", nargs="+", metavar="HW")
-    default = Path(tempfile.gettempdir(), "tightbound-debian")
-    parser.add_argument("--root", type=Path, default=default, help="made once, and never changed")
+    parser.add_argument("--root", type=Path, help="one to use in place of the tests' Debian 12")
     parser.add_argument("--limits", action="store_true", help="try endless loops and gluttons")
     parser.add_argument("--walls", action="store_true", help="try the sandbox on older kernels")
     options = parser.parse_args()
-    root = options.root.resolve()
-    if not root.exists():
-        debootstrap = ["debootstrap", "--variant=minbase", "--include=python3,ca-certificates"]
-        subprocess.run([*debootstrap, "bookworm", root], check=True)
+    from machines import debian_root  # Beside this file, which is being run as a script.
+
+    root = options.root.resolve() if options.root else debian_root()
     for name in options.homeworks:
         with tempfile.TemporaryDirectory() as folder:
             image = Image(folder, root, Course.find().assignment(name))
