@@ -10,7 +10,6 @@ import pickle
 from pathlib import Path
 from typing import Any
 
-from tightbound.core.submission.source import Source
 from tightbound.grading.grader import Grader
 
 RUN_CHECK = """
@@ -35,11 +34,11 @@ def run_check(names, number):
 def export_checks(grader: Grader, path: Path) -> dict[str, list[int]]:
     """Writes the checks to `path`. Gives each question's check numbers."""
     solutions = grader.solutions
-    loaded = grader.load(Source("reference", {"reference": solutions.source}), grader.in_process())
+    loaded = grader.load(solutions.program, grader.in_process())
     checks: list[list[tuple[str, Any, Any]]] = []
     numbers: dict[str, list[int]] = {}
     for name in grader.questions:
-        trials = grader.attempt(grader.hidden[name], loaded).trials
+        trials = grader.checker.attempt(grader.hidden[name], loaded).trials
         found = [
             [(name, c.args, c.outcome.value) for c in trial.calls]
             for trial in trials

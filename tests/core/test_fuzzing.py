@@ -12,12 +12,14 @@ from support import REFERENCE, notebook, write_files, zipped
 
 from tightbound.checks import Choice, Choices, Direction, Number, YesNo
 from tightbound.core.checking.compare import conform
-from tightbound.core.findings import Failure
+from tightbound.core.findings import Failure, Part
+from tightbound.core.loading import top_level
 from tightbound.core.running import wire
 from tightbound.core.running.session import Outcome, Stopped, read_reply
-from tightbound.core.submission.choose_file import Unreadable, find_source
+from tightbound.core.submission.choose_file import choose_file
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.source import Source
+from tightbound.core.submission.unpacking import Unreadable, Upload
 
 fuzz = settings(
     max_examples=int(os.environ.get("FUZZ_EXAMPLES", 150)),
@@ -67,7 +69,7 @@ def message(header, data=b""):
 @fuzz
 @given(
     st.builds(message, headers, st.binary(max_size=40))
-    | spliced(wire.encode(("value", np.eye(2), ([0], False), "")), st.binary(max_size=3))
+    | spliced(wire.encode(("value", np.eye(2), ([0], False, []), "")), st.binary(max_size=3))
     | st.tuples(tags, values, values, values).map(wire.encode)
 )
 @example(message(["tuple", ["array", "<f8", [2]], None, None, ""], bytes(16)))
@@ -114,9 +116,9 @@ def test_a_self_check_answer(value, form):
 @example("%a\n" * 20_000)
 def test_the_statement_loader(text):
     last = "\n\n\ndef last():\n    pass\n"
-    program = Program(Source("a.py", {"a.py": text, "b.py": last}))
+    program = Program(Source("a.py", [Part("a.py", text), Part("b.py", last)]))
     assert program.statements[-1].binds == {"last"}
-    assert program.compiled
+    assert top_level.pack(program)
 
 
 @fuzz
@@ -132,6 +134,6 @@ def test_the_statement_loader(text):
 def test_intake(tmp_path_factory, name, content):
     path = write_files(tmp_path_factory.getbasetemp() / "fuzzed", {name: content}) / name
     try:
-        assert Program(find_source(path, "hw2_em", ["bic"])).statements
+        assert choose_file(Upload.read(path), "hw2_em", ["bic"], lambda program: 0).statements
     except Unreadable as reason:
         assert name in str(reason)

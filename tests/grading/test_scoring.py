@@ -109,8 +109,8 @@ def test_a_worker_cannot_have_the_reference_answer_its_own_question(grade_with):
             return 0.0
         def bic(*args):
             log_likelihood
-            host = next(o for o in gc.get_objects() if type(o).__name__ == "Host")
-            return host.ask_reference("bic", args)[1]
+            own = next(o for o in gc.get_objects() if type(o).__name__ == "Interpreter")
+            return own._ask_reference("bic", args)[1]
     """
     assert lost(grade_with(code))["bic"] == ["crashed"]
 

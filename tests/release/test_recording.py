@@ -4,27 +4,18 @@ import numpy as np
 import pytest
 
 from tightbound.core.findings import Cause
-from tightbound.core.running.in_process import LocalRunner, session_of
+from tightbound.core.running.in_process import LocalRunner
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import Source
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
 
 
-class Replaced:
-    """The reference with one function swapped, in the place of a loaded submission."""
-
-    def __init__(self, module, name, function):
-        self.functions = {**vars(module), name: function}
-        self.program = Program(Source("", {}))
-        self.runner, self.failed = LocalRunner(), {}
-
-    def start(self, name):
-        return session_of(self.functions, 2)
-
-
 def review(release, module, name, function):
-    return Reviewer(release, Replaced(module, name, function)).check(name)
+    loaded = Loaded(Program.of("", ""), LocalRunner(Rules(seconds=2)), [])
+    loaded.start().interpreter.namespace = {**vars(module), name: function}
+    return Reviewer(release, loaded).check(name)
 
 
 def ids(causes: list[Cause]):
@@ -52,7 +43,7 @@ def test_known_mistakes_are_named_offline(homework, sources_of, folder_of):
 def test_right_answers_in_other_styles_pass(homework, sources_of, folder_of):
     release = Release(folder_of(homework))
     for path in sources_of(homework).assignment.alternatives:
-        loaded = release.load(Program(Source(path.name, {path.name: path.read_text()})))
+        loaded = release.load(Program.of(path.name, path.read_text()))
         reviews = [Reviewer(release, loaded).check(name) for name in release.questions]
         assert [(path.name, each.question) for each in reviews if each.failed] == []
 

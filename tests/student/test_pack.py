@@ -25,7 +25,6 @@ def test_helpers_and_written_answers_go_in_and_the_rest_stays_out(em):
 
 
 def test_unfinished_work_is_packed_after_saying_what_is_missing(em):
-    (em / "scale.txt").write_text("2")
     changes = """
 SCALE = float(open("scale.txt").read())
 def bic(X, phi, mus, Sigmas):
@@ -45,3 +44,15 @@ def test_nothing_to_pack_is_an_error(em):
     done = on_a_laptop(em, "pack.py", "typo.py")
     assert done.returncode == 1 and "typo.py cannot be read" in done.stderr
     assert not list(em.glob("*.zip"))
+
+
+def test_a_data_file_goes_in_and_gives_one_result_from_any_folder(em, tmp_path):
+    (em / "numbers").mkdir()
+    (em / "numbers/w1.txt").write_text("0.429")
+    (em / "unused.csv").write_text("1")
+    (em / "hw2_em.py").write_text(REFERENCE + "sc3_w1 = float(np.loadtxt('numbers/w1.txt'))")
+    assert on_a_laptop(tmp_path, "pytest", em, "-k", "sc3").returncode == 0
+    on_a_laptop(em, "pack.py")
+    assert packed(em) == {"hw2_em.py", "numbers/w1.txt"}
+    [result] = grade("hw2_em", em / "hw2_em_upload.zip")
+    assert result["score"] == result["max_score"]

@@ -1,12 +1,13 @@
 """`pytest` in a release, as a student meets it."""
 
 import json
-import os
 
 import pytest
-from release.helpers import REFERENCE, on_a_laptop, words, write_notebook
+from release.helpers import REFERENCE, grade, on_a_laptop, python, words, write_notebook
+from support import zipped
 
-from tightbound.student.desk import NoWork, find_work
+from tightbound.core.submission.unpacking import Unreadable
+from tightbound.student.release import Release
 
 MIXED = (
     REFERENCE.replace("def kl_divergence(", "def kl_divergence(,")
@@ -80,32 +81,53 @@ def test_an_endless_loop_costs_only_its_question(em):
 
 
 def work_in(folder):
-    return find_work(folder, "hw2_em", ["elbo", "bic", "sc3_w1"])
+    return Release(folder).find_work().program
 
 
 def test_the_fuller_file_is_chosen_and_the_other_is_mentioned(em):
     write_notebook(em / "hw2_em.ipynb", "sc3_w1 = 0.5")
     (em / "hw2_em.py").write_text("def elbo(a, b): return 1\ndef bic(): return 2\n")
     work = work_in(em)
-    assert work.path.name == "hw2_em.py"
-    assert "hw2_em.ipynb holds other work on sc3_w1" in work.notes[0].text
+    assert work.name == "hw2_em.py"
+    assert "Work is also in hw2_em.ipynb" in work.notes[0].text
 
 
-@pytest.mark.parametrize("older", ["hw2_em.py", "hw2_em.ipynb"])
-def test_among_equals_the_last_saved_is_chosen(em, older):
-    write_notebook(em / "hw2_em.ipynb", "sc3_w1 = 0.5")
-    (em / "hw2_em.py").write_text("sc3_w1 = 0.6")
-    os.utime(em / older, (0, 0))
-    assert work_in(em).path.name != older
+def test_the_checks_and_the_grader_choose_alike_among_equals(em):
+    write_notebook(em / "hw2_em (1).ipynb", REFERENCE)
+    (em / "hw2_em.py").write_text(REFERENCE + "def bic(*args): return 0.0")
+    [result] = grade("hw2_em", em)
+    assert work_in(em).name == result["file"] == "hw2_em (1).ipynb"
+
+
+def test_an_earlier_upload_is_no_candidate(em):
+    (em / "hw2_em_upload.zip").write_bytes(zipped({"hw2_em.py": REFERENCE}))
+    (em / "hw2_em.py").write_text("sc3_w1 = 0.5")
+    assert work_in(em).name == "hw2_em.py"
+
+
+def test_a_package_that_grading_lacks_fails_here_too(em):
+    uses = REFERENCE.replace("k, d = mus.shape", "k, d = pd.DataFrame(mus).shape")
+    (em / "hw2_em.py").write_text("import pandas as pd\nimport sklearn\n" + uses)
+    said = words(python(em, "-m", "pytest").stdout)
+    assert "pd comes from pandas, which grading does not have" in said
+    assert "Questions: 13 passing, 1 wrong." in said
+
+
+def test_a_printed_greek_letter_has_no_effect_in_an_ascii_locale(em):
+    (em / "hw2_em.py").write_text(
+        REFERENCE.replace("    k, d =", "    print('\\u03c6')\n    k, d =")
+    )
+    done = on_a_laptop(em, "pytest", "-s", "-k", "bic", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "gbk"])
 def test_a_renamed_file_in_any_encoding_is_found(em, encoding):
     (em / "mine (1).py").write_bytes("# \u4f5c\u4e1a\r\nsc3_w1 = 0.5\r\n".encode(encoding))
-    assert work_in(em).path.name == "mine (1).py"
+    assert work_in(em).name == "mine (1).py"
 
 
 def test_a_corrupt_notebook_is_not_passed_over_for_the_blank_stub(em):
     (em / "hw2_em.ipynb").write_text('{"cells": [')
-    with pytest.raises(NoWork, match="hw2_em.ipynb is a corrupt notebook"):
+    with pytest.raises(Unreadable, match=r"hw2_em.ipynb \(a corrupt notebook"):
         work_in(em)

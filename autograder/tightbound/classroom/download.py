@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from tightbound.core.submission.progress import ENVIRONMENT_MARKS
+from tightbound.core.submission.unpacking import ENVIRONMENT_MARKS
 from tightbound.errors import TightboundError
 from tightbound.text import inert
 

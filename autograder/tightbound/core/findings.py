@@ -46,6 +46,14 @@ class Part:
     text: str
     cell: int | None = None
 
+    @property
+    def label(self) -> str:
+        return label(self.file, self.cell)
+
+
+def label(file: str, cell: int | None) -> str:
+    return file if cell is None else f"{file} cell {cell}"
+
 
 class Failure(AssertionError):
     """A failed check. `detail` may quote inputs and outputs; `message` never does."""

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from tightbound.course.settings import AssignmentSettings, Settings, read_settings
 from tightbound.errors import TightboundError
+
+if TYPE_CHECKING:
+    from tightbound.core.running.session import Rules
 
 ENGINE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package; in a checkout it surrounds the package.
@@ -53,6 +57,14 @@ class Assignment:
     @property
     def settings(self) -> AssignmentSettings:
         return self.course.settings.assignments[self.name]
+
+    @property
+    def rules(self) -> Rules:
+        """What student code may import, and its time."""
+        from tightbound.core.running.session import Rules
+
+        settings = self.course.settings
+        return Rules(settings.limits.cpu_seconds, settings.refused_imports, packages=[])
 
     @property
     def stub(self) -> Path:

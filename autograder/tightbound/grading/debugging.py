@@ -8,13 +8,11 @@ from pathlib import Path
 import pytest
 
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.forms import Forms
 from tightbound.core.running.in_process import LocalRunner
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Runner
-from tightbound.core.submission.choose_file import find_source
-from tightbound.core.submission.program import Program
 from tightbound.course.files import Course
+from tightbound.grading.grader import Grader
 from tightbound.grading.solutions import Solutions
 from tightbound.sandbox.launcher import Launcher
 from tightbound.student.pytest_run import LivePlugin
@@ -45,18 +43,20 @@ class HiddenGraders(LivePlugin):
 
     def _make_checker(self, homework: str) -> Checker:
         solutions = self._solutions(homework)
-        return Checker(solutions, Forms(solutions.assignment.forms))
+        return Checker(solutions, solutions.forms)
 
     def _load(self, homework: str) -> Loaded:
-        assignment, checker = self.course.assignment(homework), self._checker(homework)
-        names = [*assignment.settings.questions, *checker.forms.variables]
-        path = self.config.getoption("submission", None)
-        runner: Runner = LocalRunner(self.course.settings.refused_imports, capture=False)
-        if path and not self.config.getoption("trust"):
-            from tightbound.sandbox.runner import SandboxRunner
-
-            launcher = Launcher(self.course)
-            self.config.add_cleanup(launcher.close)
-            runner = SandboxRunner(launcher, self._solutions(homework))
-        source = find_source(path or assignment.reference, homework, names)
-        return Loaded(Program(source), runner, names)
+        solutions, path = self._solutions(homework), self.config.getoption("submission", None)
+        if not path:
+            program, runner = solutions.program, LocalRunner(capture=False)
+            loaded = Loaded(program, runner, solutions.functions, list(solutions.forms.variables))
+        else:
+            grader = Grader(solutions.assignment)
+            graded: Runner = LocalRunner(solutions.assignment.rules, capture=False)
+            if not self.config.getoption("trust"):
+                launcher = Launcher(self.course)
+                self.config.add_cleanup(launcher.close)
+                graded = grader.sandboxed(launcher)
+            loaded = grader.load(grader.choose(path, graded), graded)
+        self.config.add_cleanup(loaded.close)
+        return loaded

@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 import traceback
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tightbound.core.checking.check import Check, Trial
+from tightbound.core.checking.check import Attempt, BrokenChecks, Check
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.collect import BrokenChecks, collect
-from tightbound.core.checking.forms import Forms
+from tightbound.core.checking.collect import collect
+from tightbound.core.checking.public import choose_program
 from tightbound.core.diagnosis.causes import diagnose
-from tightbound.core.findings import Cause, Part
 from tightbound.core.running.in_process import LocalRunner
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Runner
-from tightbound.core.submission.choose_file import Unreadable, find_source
 from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import Source
+from tightbound.core.submission.unpacking import Unreadable, Upload
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading import scoring
@@ -29,36 +26,31 @@ from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
 
 
-@dataclass
-class Attempt:
-    trials: list[Trial]
-    causes: list[Cause]
-    printed: str = ""
-    seconds: float = 0
-    replaced: Sequence[str] = ()  # The earlier functions to tell the student about.
-
-    @property
-    def timed_out(self) -> bool:
-        return any(cause.id == "timeout" for cause in self.causes)
+@dataclass(frozen=True)
+class Question:
+    name: str
+    points: float
+    checks: Sequence[Check]
+    replaceable: Sequence[str]  # The earlier functions that the reference may answer for it.
 
 
 class Grader:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.questions = assignment.settings.questions
         self.solutions = Solutions(assignment)
-        try:
-            self.forms = Forms(assignment.forms)
-        except Exception:
-            raise KitFault(f"forms.py does not load:\n{traceback.format_exc(-1)}") from None
+        self.forms = self.solutions.forms
+        self.functions = self.solutions.functions
         self.checker = Checker(self.solutions, self.forms)
-        self.functions = [name for name in self.questions if self.solutions.is_function(name)]
-        self.names = [*self.functions, *self.forms.variables]
         self.draw_inputs(assignment.course.settings.seed)
 
     def draw_inputs(self, seed: int) -> None:
         self.hidden = self._collect(self.assignment.hidden, seed)
         self._match_settings()
+        self.questions = {}
+        for name, settings in self.assignment.settings.questions.items():
+            earlier = self.functions[: self.functions.index(name)] if name in self.functions else []
+            replaceable = [each for each in earlier if each not in settings.never_replace]
+            self.questions[name] = Question(name, settings.points, self.hidden[name], replaceable)
 
     @functools.cached_property
     def public(self) -> dict[str, list[Check]]:
@@ -67,115 +59,92 @@ class Grader:
     def sandboxed(self, launcher: Launcher) -> Runner:
         from tightbound.sandbox.runner import SandboxRunner
 
-        return SandboxRunner(launcher, self.solutions)
+        return SandboxRunner(launcher, self.assignment.rules, self.solutions)
 
     def in_process(self) -> Runner:
-        settings = self.assignment.course.settings
-        seconds = settings.limits.cpu_seconds
-        return LocalRunner(settings.refused_imports, seconds, self.solutions.stand_in)
+        return LocalRunner(self.assignment.rules, self.solutions.stand_in)
 
     def prove_reference(self) -> None:
         """A check that the reference fails would cost every student, so none is graded.
 
         This also works out the reference's answers, once for the whole run.
         """
-        source = Source("reference", {"reference": self.solutions.source})
-        loaded = self.load(source, LocalRunner(seconds=float("inf")))
-        for name, checks in self.hidden.items():
-            try:
-                trials = self.attempt(checks, loaded).trials
-            except Exception:
-                trace = traceback.format_exc(-3)
-                raise KitFault(f"A hidden check of {name} is broken:\n{trace}") from None
-            for trial in trials:
-                if trial.failure:
-                    what = f'{name}\'s check "{trial.check.title}"'
-                    raise KitFault(f"The reference fails {what}: {trial.failure}")
+        self.solutions.prove(self.checker, self.hidden)
 
     def grade(self, path: Path, runner: Runner, *, public: bool = False) -> Result:
         """With `public`, the public checks run too, first and with no help from the reference."""
         unearned = {name: QuestionResult(0, q.points) for name, q in self.questions.items()}
         result = Result(self.assignment.name, str(path), "graded", unearned)
         try:
-            source = find_source(path, self.assignment.name, self.names)
-            loaded = self.load(source, runner)
-            result.file, result.notes = source.name, loaded.notes
-            for label, lines in loaded.program.lines.items():
-                file, _, cell = label.partition(" cell ")
-                result.code.append(Part(file, "\n".join(lines), int(cell) if cell else None))
-            if public:
-                result.public = {
-                    name: self._result(self.attempt(checks, loaded, seconds=runner.seconds / 4), 0)
-                    for name, checks in self.public.items()
-                }
-            result.questions = self.grade_loaded(loaded)
+            program = self.choose(path, runner)
+            with self.load(program, runner) as loaded:
+                if public:
+                    result.public = self._grade_public(loaded)
+                result.questions = self.grade_loaded(loaded)
+            result.file, result.notes = program.name, loaded.notes
+            result.code = list(program.parts.values())
         except Unreadable as reason:
             result.status, result.reason = "unreadable", str(reason)
         except Exception as error:
+            is_explained = isinstance(error, (KitFault, BrokenChecks))
             result.status = "fault"
-            result.reason = str(error) if isinstance(error, KitFault) else traceback.format_exc(-4)
+            result.reason = str(error) if is_explained else traceback.format_exc(-4)
         return result
 
-    def load(self, source: Source, runner: Runner) -> Loaded:
-        return Loaded(Program(source), runner, self.names)
+    def choose(self, path: Path, runner: Runner) -> Program:
+        name, upload = self.assignment.name, Upload.read(path)
+        return choose_program(
+            upload, name, self.functions, self.checker, lambda: self.public, runner
+        )
+
+    def load(self, program: Program, runner: Runner) -> Loaded:
+        return Loaded(program, runner, self.functions, list(self.forms.variables))
 
     def grade_loaded(self, loaded: Loaded) -> dict[str, QuestionResult]:
+        """In order. A question's mark is final before the reference first answers for it."""
         results: dict[str, QuestionResult] = {}
         for name, question in self.questions.items():
             failed = [earlier for earlier, result in results.items() if not result.passed]
-            attempts = self._attempts(name, loaded, failed)
-            best = max(attempts, key=lambda attempt: scoring.credit(attempt.trials))
-            results[name] = self._result(best, question.points)
+            best = max(self._attempts(question, loaded, failed), key=scoring.passed_share)
+            results[name] = self._result(best, loaded, question.points)
+            blamed = [each for each in best.replaced if each in failed]
+            results[name].replaced = blamed or list(best.replaced)
         return results
 
-    def attempt(
-        self,
-        checks: Sequence[Check],
-        loaded: Loaded,
-        replaced: Sequence[str] = (),
-        seconds: float | None = None,
-    ) -> Attempt:
-        name = checks[0].question
-        if name not in self.functions:
-            trials = list(self.checker.run_all(checks, None, loaded))
-            return Attempt(trials, diagnose(trials, self.solutions, self.forms, None))
-        stand_ins = [(earlier, list(self.solutions.parameters(earlier))) for earlier in replaced]
-        with contextlib.closing(loaded.start(name, stand_ins)) as session:
-            if seconds:
-                session.allow(seconds)
-            trials = list(self.checker.run_all(checks, session, loaded))
-            printed, spent = session.printed, session.spent()
-            causes = diagnose(trials, self.solutions, self.forms, session)
-            return Attempt(trials, causes, printed, spent)
+    def _grade_public(self, loaded: Loaded) -> dict[str, QuestionResult]:
+        return {
+            name: self._result(self.checker.attempt(checks, loaded, time_share=1 / 4), loaded, 0)
+            for name, checks in self.public.items()
+        }
 
-    def _attempts(self, name: str, loaded: Loaded, failed: Sequence[str]) -> Iterator[Attempt]:
+    def _attempts(
+        self, question: Question, loaded: Loaded, failed: Sequence[str]
+    ) -> Iterator[Attempt]:
         """One mistake costs once: tries the question with the reference's earlier functions too."""
-        earlier = self.functions[: self.functions.index(name)] if name in self.functions else []
-        reach = loaded.program.reach([name]) - set(self.questions[name].never_replace)
-        called = tuple(function for function in earlier if function in reach)
+        reach = loaded.program.reach(question.name)
+        called = tuple(function for function in question.replaceable if function in reach)
         broken = tuple(function for function in called if function in failed)
-        seconds = 0.0
+        started = loaded.spent
         # Broken ones are replaced from the start, so that an endless loop is waited for once.
         # Replacing all is quickest, since only the outermost call then crosses the pipe.
         for replaced in dict.fromkeys([called, broken, ()] if broken else [(), called]):
-            attempt = self.attempt(self.hidden[name], loaded, replaced)
-            attempt.replaced = (broken or called) if replaced else ()
+            may_be_spoilt = loaded.is_used and question.name in self.functions
+            attempt = self.checker.attempt(question.checks, loaded, replaced)
+            if may_be_spoilt and attempt.may_be_unfair and loaded.reloads_quickly:
+                attempt = self.checker.attempt(question.checks, loaded, replaced, fresh=True)
             yield attempt
-            seconds += attempt.seconds
-            if (
-                scoring.credit(attempt.trials) == 1
-                or attempt.timed_out
-                or seconds > loaded.runner.seconds
-            ):
+            if not attempt.failed or loaded.spent - started > loaded.allowance.seconds:
                 return
 
-    def _result(self, attempt: Attempt, points: float) -> QuestionResult:
+    def _result(self, attempt: Attempt, loaded: Loaded, points: float) -> QuestionResult:
+        session = None
+        if attempt.failed and attempt.question in self.functions and not attempt.was_stopped:
+            session = self.checker.session_for(loaded, attempt.replaced)
         return QuestionResult(
-            score=scoring.score(points, scoring.credit(attempt.trials)),
+            score=scoring.score(points, scoring.passed_share(attempt)),
             max_score=points,
             checks=[scoring.check_result(trial) for trial in attempt.trials],
-            causes=attempt.causes,
-            replaced=list(attempt.replaced),
+            causes=diagnose(attempt.trials, self.solutions, self.forms, session),
             fingerprint=scoring.fingerprint(attempt.trials),
             staff_printed=attempt.printed,
         )
@@ -189,11 +158,11 @@ class Grader:
     def _match_settings(self) -> None:
         listing = f"grading.yml (assignments.{self.assignment.name}.questions)"
         for name in self.hidden:
-            if name not in self.questions:
+            if name not in self.assignment.settings.questions:
                 raise TightboundError(
                     f"{self.assignment.hidden} checks {name}, which {listing} lacks."
                 )
-        for name in self.questions:
+        for name in self.assignment.settings.questions:
             if not any(check.kind == "value" for check in self.hidden.get(name, [])):
                 raise TightboundError(
                     f"{listing} lists {name}, but {self.assignment.hidden} "

@@ -9,7 +9,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from tightbound.core.checking.check import Trial
+from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.checking.compare import as_array
 from tightbound.core.diagnosis.causes import is_comparable
 from tightbound.result import CheckResult
@@ -17,8 +17,9 @@ from tightbound.result import CheckResult
 HARD_SHARE = Fraction(1, 4)
 
 
-def credit(trials: Sequence[Trial]) -> Fraction:
-    """The share of the points earned. Nothing counts until an ordinary value check passes."""
+def passed_share(attempt: Attempt) -> Fraction:
+    """The share of the checks passed. Nothing counts until an ordinary value check passes."""
+    trials = attempt.trials
     if not any(trial.check.kind == "value" and not trial.failure for trial in trials):
         return Fraction(0)
     hard = [trial for trial in trials if trial.check.kind == "hard"]

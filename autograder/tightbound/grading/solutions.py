@@ -11,19 +11,24 @@ import sys
 import traceback
 import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
 import numpy as np
 import pytest
 
+from tightbound.core.checking.check import BrokenChecks, Check, Trial
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.forms import Forms
 from tightbound.core.checking.oracle import Suspect
 from tightbound.core.findings import Cause
 from tightbound.core.running import wire
-from tightbound.core.running.in_process import within
-from tightbound.core.running.interpreter import OutOfTime
+from tightbound.core.running.in_process import LocalRunner, within
+from tightbound.core.running.interpreter import OutOfTime, standard_base
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Outcome, Raised
+from tightbound.core.submission.program import Program
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
 from tightbound.grading.mutants import Mutant, mutants_of
@@ -48,9 +53,32 @@ class Solutions:
             exec(self._code, vars(self.module))
         except Exception:
             raise KitFault(f"The reference does not load:\n{traceback.format_exc(-1)}") from None
+        try:
+            self.forms = Forms(assignment.forms)
+        except Exception:
+            raise KitFault(f"forms.py does not load:\n{traceback.format_exc(-1)}") from None
+        questions = assignment.settings.questions
+        self.functions = [name for name in questions if callable(getattr(self.module, name, None))]
 
-    def is_function(self, name: str) -> bool:
-        return callable(getattr(self.module, name, None))
+    @functools.cached_property
+    def program(self) -> Program:
+        return Program.of(self.assignment.reference.name, self.source)
+
+    def prove(self, checker: Checker, checks: Mapping[str, Sequence[Check]]) -> list[Trial]:
+        """Runs the checks on the reference. Raises KitFault unless it passes them all."""
+        variables = list(self.forms.variables)
+        try:
+            with Loaded(self.program, LocalRunner(), self.functions, variables) as loaded:
+                trials = [
+                    t for each in checks.values() for t in checker.attempt(each, loaded).trials
+                ]
+        except BrokenChecks as error:
+            raise KitFault(str(error)) from None
+        for trial in trials:
+            if trial.failure:
+                what = f'{trial.check.question}\'s check "{trial.check.title}"'
+                raise KitFault(f"The reference fails {what}: {trial.failure}")
+        return trials
 
     def key(self, variable: str) -> Any:
         return getattr(self.module, variable)
@@ -97,12 +125,13 @@ class Solutions:
         filled = [defaults[i] if arg is ... else arg for i, arg in enumerate(args)]
         return tuple(arg for arg in filled if arg is not ...)
 
-    def stand_in(self, function: str, args: tuple[Any, ...]) -> tuple[bool, Any]:
+    def stand_in(self, function: str, args: tuple[Any, ...]) -> tuple[bool, Any, list[Any]]:
         """Answers for an earlier function in this process, so only for code that is trusted."""
         try:
-            return True, self.implementation(function)(*self.with_defaults(function, args))
+            value = self.implementation(function)(*self.with_defaults(function, args))
         except Exception:
-            return False, None
+            return False, None, []
+        return True, value, [arg for arg in args if isinstance(arg, np.random.Generator)]
 
     def implementation(self, function: str, suspect: str = "") -> Callable[..., Any]:
         """The reference's function, or the wrong version with that suspect's key."""
@@ -129,7 +158,8 @@ class Solutions:
         except OutOfTime:
             return Outcome("missing")
         except Exception as error:
-            return Outcome("raised", Raised(type(error).__name__, str(error)[:500]))
+            raised = Raised(type(error).__name__, str(error)[:500], base=standard_base(error))
+            return Outcome("raised", raised)
 
     def _parameters(self, function: str) -> dict[str, Any]:
         parameters = inspect.signature(getattr(self.module, function)).parameters

@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, cast
 
 from tightbound.core.running.in_process import LocalRunner, LocalSession
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.session import Rules
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import decode
+from tightbound.core.submission.unpacking import Unreadable
 from tightbound.lab.experiments import experiments_in
-from tightbound.student.desk import NoWork, find_work, read_work
 from tightbound.student.release import ASSIGNMENT, FOLDER, Release
 from tightbound.student.wording import note_lines
 
@@ -33,26 +37,30 @@ def main(namespace: Mapping[str, Any]) -> None:
     parser.add_argument("--out", type=Path, default="figures", help="default: figures")
     options = parser.parse_args()
     try:
-        code = _functions(options.code)
-    except NoWork as problem:
+        program = _program(options.code)
+    except (Unreadable, OSError) as problem:
         sys.exit(str(problem))
-    for name in [options.name] if options.name else experiments:
-        print(f"\n{name}")
-        experiments[name](code, *options.files, out=options.out)
+    with _functions(program) as code:
+        for name in [options.name] if options.name else experiments:
+            print(f"\n{name}")
+            experiments[name](code, *options.files, out=options.out)
 
 
-def _functions(wish: Path | None) -> dict[str, Any]:
+def _program(wish: Path | None) -> Program:
+    if (FOLDER / ASSIGNMENT).is_dir():
+        return Release().find_work(wish).program
+    if not wish:
+        raise Unreadable("Outside a release, name the functions' file with --code.")
+    return Program.of(wish.name, decode(wish.read_bytes()))
+
+
+@contextlib.contextmanager
+def _functions(program: Program) -> Iterator[dict[str, Any]]:
     """Loaded as the checks load them, so that one broken function spoils only its own uses."""
-    if wish:
-        work = read_work(wish)
-        names = [name for s in work.program.everything if s.is_definition for name in s.binds]
-    elif (FOLDER / ASSIGNMENT).is_dir():
-        release = Release()
-        work, names = find_work(FOLDER, release.homework, release.names), release.functions
-    else:
-        raise NoWork("Outside a release, name the functions' file with --code.")
+    names = [name for s in program.statements if s.is_definition for name in s.binds]
     # Refusing imports here would refuse the experiments their data sets too.
-    loaded = Loaded(work.program, LocalRunner(seconds=60), names)
-    print(f"Using {work.path.name}.", *note_lines([*work.notes, *loaded.notes]), sep="\n")
-    sessions = {name: cast(LocalSession, loaded.start(name)) for name in names}
-    return {name: session.host.namespace.get(name) for name, session in sessions.items()}
+    with Loaded(program, LocalRunner(Rules(seconds=60)), names) as loaded:
+        print(f"Using {program.name}.", *note_lines(loaded.notes), sep="\n")
+        interpreter = cast(LocalSession, loaded.start()).interpreter
+        with interpreter.importer.installed():
+            yield interpreter.namespace

@@ -30,13 +30,14 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
         yield f"{ASSIGNMENT}/skeleton.blank", skeleton  # For pack.py to compare with.
     for name in sources.settings.questions:
         yield f"{OTTER_TESTS}/{name}.py", fill("otter_test.py.jinja", sources, question=name)
-    course = sources.assignment.course.settings
+    rules = sources.assignment.rules
     facts = {
         "homework": sources.name,
         "questions": list(sources.settings.questions),
         "written": list(sources.settings.written),
-        "refused": course.refused_imports,
-        "seconds": course.limits.cpu_seconds,
+        "refused": rules.refused,
+        "packages": rules.packages,
+        "seconds": rules.seconds,
     }
     yield f"{ASSIGNMENT}/facts.json", json.dumps(facts, indent=1) + "\n"
 

@@ -2,24 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
-import traceback
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from tightbound.core.checking.check import Trial
+from tightbound.core.checking.check import BrokenChecks, Trial
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.collect import BrokenChecks, collect
+from tightbound.core.checking.collect import collect
 from tightbound.core.checking.oracle import Suspect
 from tightbound.core.diagnosis import variations
 from tightbound.core.diagnosis.causes import is_comparable
 from tightbound.core.findings import Cause
 from tightbound.core.running import wire
-from tightbound.core.running.in_process import LocalRunner
-from tightbound.core.running.loading import Loaded
 from tightbound.core.running.session import Outcome
-from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import Source
 from tightbound.errors import KitFault
 from tightbound.grading.solutions import Solutions
 from tightbound.release.sources import Sources
@@ -54,7 +48,7 @@ class _Listener:
 
 def record(sources: Sources) -> bytes:
     listener = _Listener(sources.solutions)
-    trials = list(_run_public_checks(sources, listener))
+    trials = _run_public_checks(sources, listener)
     names = dict.fromkeys([*sources.functions, *(name for name, _ in listener.asked)])
     try:
         return to_bytes({name: _track(name, trials, listener) for name in names})
@@ -62,7 +56,7 @@ def record(sources: Sources) -> bytes:
         raise KitFault(f"{sources.assignment.public}: too much to record: {error}.") from None
 
 
-def _run_public_checks(sources: Sources, listener: _Listener) -> Iterator[Trial]:
+def _run_public_checks(sources: Sources, listener: _Listener) -> list[Trial]:
     path = sources.assignment.public
     if not path.is_file():
         raise KitFault(f"{path} is missing. A release needs public checks.")
@@ -71,22 +65,9 @@ def _run_public_checks(sources: Sources, listener: _Listener) -> Iterator[Trial]
         checks = collect(path, checker)
     except BrokenChecks as error:
         raise KitFault(str(error)) from None
-    program = Program(Source("reference", {"reference": sources.solutions.source}))
-    names = [*sources.functions, *sources.forms.variables]
-    loaded = Loaded(program, LocalRunner(seconds=float("inf")), names)
-    for question, its_checks in checks.items():
-        if question not in sources.settings.questions:
-            raise KitFault(f"{path} checks {question}, which grading.yml lacks.")
-        with contextlib.closing(loaded.start(question)) as session:
-            for check in its_checks:
-                place = f'{path}: {question}\'s check "{check.title}"'
-                try:
-                    trial = checker.run(check, session, loaded)
-                except Exception:
-                    raise KitFault(f"{place} is broken:\n{traceback.format_exc(-1)}") from None
-                if trial.failure:
-                    raise KitFault(f"{place} fails the reference: {trial.failure}")
-                yield trial
+    for question in checks.keys() - sources.settings.questions.keys():
+        raise KitFault(f"{path} checks {question}, which grading.yml lacks.")
+    return sources.solutions.prove(checker, checks)
 
 
 def _track(name: str, trials: Sequence[Trial], listener: _Listener) -> Track:

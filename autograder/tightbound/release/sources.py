@@ -7,9 +7,8 @@ import traceback
 from functools import cached_property
 from pathlib import Path
 
-from tightbound.core.checking.forms import Forms
 from tightbound.course.files import Assignment
-from tightbound.errors import KitFault, TightboundError
+from tightbound.errors import TightboundError
 from tightbound.grading.solutions import Solutions
 from tightbound.lab.experiments import Experiment, experiments_in
 from tightbound.release.computed import Computer
@@ -24,10 +23,7 @@ class Sources:
         self.name = assignment.name
         self.settings = assignment.settings
         self.solutions = Solutions(assignment)
-        try:
-            self.forms = Forms(assignment.forms)
-        except Exception:
-            raise KitFault(f"forms.py does not load:\n{traceback.format_exc(-1)}") from None
+        self.forms = self.solutions.forms
         self.stub = read_stub(assignment, self.forms)
         self.functions = [q for q in self.settings.questions if not self.forms.variables_of(q)]
 

@@ -2,6 +2,7 @@
 
 REPLY = b"="
 CALLBACK = b"?"  # The worker asks the reference to answer for an earlier function.
+STATEMENT = b">"  # The worker starts the top-level statement with this index.
 READY = b"!"  # Sent before any student code is loaded. It holds a fault, or nothing.
 HEADER = 5
 

@@ -35,6 +35,7 @@ _ENVIRONMENT = {
     "PYTHONBREAKPOINT": "0",
     "PYTHONUTF8": "1",
     "MPLBACKEND": "Agg",
+    "TQDM_DISABLE": "1",
     "MALLOC_ARENA_MAX": "1",
 }
 HOW_TO_GRADE_SAFELY = (
@@ -72,7 +73,7 @@ class Launcher:
             "temporary": tempfile.gettempdir(),
             "memory_mb": self.settings.limits.memory_mb,
             # A backstop: the grader's own clock stops a worker long before.
-            "cpu_seconds": math.ceil(10 * self.settings.limits.cpu_seconds + 10),
+            "cpu_seconds": math.ceil(40 * self.settings.limits.cpu_seconds + 10),
         }
         self._control.send(json.dumps(orders).encode())
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import time
-from pathlib import Path
 
 from tightbound.core.running.session import Stopped, out_of_time
 
@@ -23,18 +22,22 @@ class Meter:
         self._stat = f"/proc/{pid}/stat"
         self._clock = (~pid << 3) | 2  # What clock_getcpuclockid(pid) returns on Linux.
         self._scratch = scratch
+        self._charged = self._cpu_at_tick = 0.0
 
     def allow(self, seconds: float) -> None:
-        self.seconds = seconds
-        self._charged = 0.0
-        self._cpu_at_start = self._cpu_at_tick = self._cpu()
+        self.seconds, self._limit = seconds, self.spent() + seconds
+        self._cpu_at_tick = self._cpu()
         self._started = self._ticked = time.monotonic()
 
     def spent(self) -> float:
-        return self._cpu() - self._cpu_at_start + self._charged
+        return self._cpu() + self._charged
 
-    def charge(self, seconds: float) -> None:
-        self._charged += seconds
+    def refund(self, seconds: float) -> None:
+        self._limit += seconds
+
+    def footprint(self) -> tuple[int, ...]:
+        """Its threads, and the number and size of its files."""
+        return int(self._status()[17]), *self._scratch_use()
 
     def check(self, waited: float) -> None:
         """Raises Stopped if a limit is passed. `waited` is how long the grader just waited."""
@@ -42,23 +45,28 @@ class Meter:
         if now - self._ticked < TICK_SECONDS:
             return
         cpu = self._cpu()
-        fields = Path(self._stat).read_bytes().rpartition(b")")[2].split()
+        fields = self._status()
         if fields[0] not in (b"R", b"D"):
             self._charged += max(0.0, min(waited, TICK_SECONDS) - (cpu - self._cpu_at_tick))
         self._ticked, self._cpu_at_tick = now, cpu
-        if self.spent() > self.seconds or now - self._started > _WALL_FACTOR * max(self.seconds, 3):
+        if self.spent() > self._limit or now - self._started > _WALL_FACTOR * max(self.seconds, 3):
             raise out_of_time(self.seconds)
         if int(fields[17]) > MAX_THREADS:
             what = f"started more than {MAX_THREADS} threads"
             raise Stopped("too-many-threads", what, "These inputs are small. One thread will do.")
-        if self._scratch_is_overfull():
+        files, size = self._scratch_use()
+        if files > MAX_SCRATCH_FILES or size > MAX_SCRATCH_MB * 2**20:
             what = f"wrote more than {MAX_SCRATCH_MB} MB or {MAX_SCRATCH_FILES:,} files"
             raise Stopped("too-many-files", what, "Return the answer. No file is needed.")
 
     def _cpu(self) -> float:
         return time.clock_gettime(self._clock)
 
-    def _scratch_is_overfull(self) -> bool:
+    def _status(self) -> list[bytes]:
+        with open(self._stat, "rb", buffering=0) as status:
+            return status.read(2048).rpartition(b")")[2].split()
+
+    def _scratch_use(self) -> tuple[int, int]:
         folders, files, size = [self._scratch], 0, 0
         try:
             while folders and files <= MAX_SCRATCH_FILES:
@@ -66,7 +74,8 @@ class Meter:
                     for entry in entries:
                         files += 1
                         size += entry.stat(follow_symlinks=False).st_size
-                        folders += [entry.path] * entry.is_dir(follow_symlinks=False)
+                        if entry.is_dir(follow_symlinks=False):
+                            folders.append(entry.path)
         except OSError:
-            return True  # A folder that cannot be measured could hold anything.
-        return files > MAX_SCRATCH_FILES or size > MAX_SCRATCH_MB * 2**20
+            return MAX_SCRATCH_FILES + 1, 0  # A folder that cannot be measured could hold anything.
+        return files, size

@@ -9,7 +9,6 @@ import contextlib
 import gc
 import importlib
 import json
-import marshal
 import multiprocessing
 import os
 import random
@@ -27,13 +26,17 @@ from typing import Any
 import numpy as np
 import numpy.random.bit_generator
 
+from tightbound.core.loading import top_level
 from tightbound.core.running import wire
-from tightbound.core.running.interpreter import Host
+from tightbound.core.running.interpreter import Interpreter
+from tightbound.core.submission.program import Program
 from tightbound.sandbox import frames, libc, worker
 from tightbound.sandbox.libraries import Libraries
 from tightbound.sandbox.syscalls import compile_filter
 from tightbound.sandbox.walls import WALLS
 
+# From the standard library, its compiled modules, NumPy and SciPy.
+_TRIAL_IMPORTS = ["colorsys", "cmath", "numpy.version", "numpy.fft", "scipy"]
 _EXERCISE = """
 import numpy as np
 def exercise(A, k):
@@ -63,7 +66,7 @@ class Parent:
                     wall=WALLS[name](self.home, libraries),
                     syscall_filter=b"" if trusting else compile_filter(),
                     canaries=[] if trusting else [str(canary), *self.orders["canaries"]],
-                    libraries=[os.__file__, np.__file__],
+                    trial_imports=_TRIAL_IMPORTS,
                     address_space=0,
                     cpu_seconds=self.orders["cpu_seconds"],
                 )
@@ -72,7 +75,7 @@ class Parent:
             except OSError as error:
                 reasons.append(f"{name}: {error.strerror or error}")
                 continue
-            self.confinement.libraries = []
+            self.confinement.trial_imports = ()
             inside = "/scratch" if name == "jail" else str(self.confinement.wall.scratch)
             os.environ.update(HOME=inside, TMPDIR=inside, MPLCONFIGDIR=inside)
             tempfile.tempdir = None
@@ -80,9 +83,11 @@ class Parent:
         return {"error": "; ".join(reasons)}
 
     def preload(self, modules: list[str]) -> None:
+        os.environ["MPLCONFIGDIR"] = str(self.home / "matplotlib")  # For its list of fonts.
         for module in modules:
             with contextlib.suppress(ImportError):
                 importlib.import_module(module)
+        os.environ["MPLCONFIGDIR"] = os.environ.get("TMPDIR", "")
         gc.freeze()  # A collection in a worker would touch, and so copy, every page.
         pages = int(Path("/proc/self/statm").read_text().split()[0])
         allowance = self.orders["memory_mb"] * 2**20
@@ -164,12 +169,12 @@ def _allow_thread_pools() -> None:
 def _warm_up() -> None:
     """Pays once for what is slow the first time: BLAS's buffers, NumPy's caches, cold bytecode."""
     np.linalg.inv(np.eye(200) @ np.eye(200))
-    program = compile(_EXERCISE, "<warm-up>", "exec")
+    program = Program.of("exercise.py", _EXERCISE)
+    load: Any = "load", top_level.pack(program), [], [], ["exercise"], [], [], None
     for _ in range(10):
-        host = Host()
-        host.answer(wire.encode(("load", marshal.dumps((False, [program], {})), [], [], [0])))
-        host.answer(wire.encode(("call", "exercise", (np.eye(3) + 1, 2), None)))
-        host.close()
+        interpreter = Interpreter()
+        for request in [load, ("call", "exercise", (np.eye(3) + 1, 2), None)]:
+            interpreter.answer(wire.encode(request))
 
 
 def main() -> None:

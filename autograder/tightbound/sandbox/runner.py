@@ -3,73 +3,61 @@
 from __future__ import annotations
 
 import contextlib
-import functools
 import select
 import signal
 import socket
 import time
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from tightbound.core.running import wire
-from tightbound.core.running.importer import refused_among
-from tightbound.core.running.session import Session, Stopped, garbled
+from tightbound.core.running.session import Outcome, Rules, Session, Stopped, garbled, out_of_time
 from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import Source
 from tightbound.errors import KitFault
 from tightbound.sandbox import frames
 from tightbound.sandbox.launcher import Launcher
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
 
-_PRELOADABLE = {
-    "scipy": "special linalg stats spatial sparse optimize signal integrate ndimage".split(),
-    "numpy": ["ma", "matlib", "typing", "testing", "polynomial", "fft"],
-}
+
+class Reference(Protocol):
+    """The solutions, as far as stand-ins need them."""
+
+    functions: list[str]
+
+    @property
+    def program(self) -> Program: ...
+
+    def with_defaults(self, function: str, args: Sequence[Any]) -> tuple[Any, ...]: ...
 
 
 class SandboxRunner:
-    def __init__(self, launcher: Launcher, solutions: Any) -> None:
+    def __init__(self, launcher: Launcher, rules: Rules, reference: Reference) -> None:
         self.scratch = launcher.ready["scratch"]
         self.launcher = launcher
-        self.refused: Sequence[str] = launcher.settings.refused_imports
-        self.seconds = launcher.settings.limits.cpu_seconds
-        self.solutions = solutions
+        self.rules = rules
+        self.reference = reference
         self._preloaded: set[str] = set()
 
-    def prepare(self, program: Program) -> None:
-        """Has the parent import the parts of NumPy and SciPy that the program names."""
-        imported = {name for statement in program.everything for name in statement.imports}
-        used = imported.union(*(statement.attributes for statement in program.everything))
-        words = {word for name in used for word in name.split(".")}
-        packages = {name.partition(".")[0] for name in imported} & set(_PRELOADABLE)
-        wanted = {f"{p}.{part}" for p in packages for part in _PRELOADABLE[p] if part in words}
-        wanted = {name for name in wanted | packages if not refused_among(name, self.refused)}
-        if not wanted <= self._preloaded:
-            self.launcher.order("preload", sorted(wanted))
-            self._preloaded |= wanted
+    def preload(self, modules: Sequence[str]) -> None:
+        if not self._preloaded.issuperset(modules):
+            self.launcher.order("preload", modules)
+            self._preloaded.update(modules)
 
-    def start(self, replaced: Sequence[str]) -> WorkerSession:
-        return WorkerSession(self, replaced)
-
-    @functools.cached_property
-    def _reference_program(self) -> Program:
-        return Program(Source("reference", {"reference": self.solutions.source}))
+    def start(self) -> WorkerSession:
+        return WorkerSession(self)
 
     def start_reference(self) -> WorkerSession:
         """The arguments it gets are a student's, so the reference too runs within the limits."""
-        program = self._reference_program
-        self.prepare(program)
-        session = self.start([])
+        session = self.start()
         with contextlib.suppress(Stopped):
-            session.ask("load", program.compiled, [], [], list(range(len(program.statements))))
+            session.load(self.reference.program, [], [], Rules())
         return session
 
 
 class WorkerSession(Session):
-    def __init__(self, runner: SandboxRunner, replaced: Sequence[str]) -> None:
+    def __init__(self, runner: SandboxRunner) -> None:
         super().__init__()
         self._runner = runner
-        self._replaced = replaced
         self._reference: WorkerSession | None = None
         self._received = bytearray()
         self._pipe, theirs = socket.socketpair()
@@ -78,20 +66,27 @@ class WorkerSession(Session):
         self._pipe.setblocking(False)
         self._poll = select.poll()
         self._meter = Meter(self._pid or 0, runner.scratch)
-        self._meter.allow(runner.seconds)
+        self._spent = self._stand_in_seconds = 0.0
         self._ready = False
+        self.allow(runner.rules.seconds)
 
     def allow(self, seconds: float) -> None:
+        self._stand_in_limit = self._stand_in_seconds + seconds
         if self._pid:
             self._meter.allow(seconds)
 
     def spent(self) -> float:
-        return self._meter.spent() if self._pid else 0.0
+        return (self._meter.spent() if self._pid else self._spent) + self._stand_in_seconds
+
+    def footprint(self) -> object:
+        return self._meter.footprint() if self._pid else None
 
     def close(self) -> None:
         self._end()
 
     def _end(self) -> int:
+        if self._pid:
+            self._spent = self._meter.spent()
         pid, self._pid = self._pid, None
         if self._reference:
             self._reference.close()
@@ -108,7 +103,10 @@ class WorkerSession(Session):
                 kind, message = self._receive()
                 if kind == frames.REPLY:
                     return message
-                self._send(wire.encode(self._answer_for_earlier_function(message)))
+                if kind == frames.STATEMENT:
+                    self.starting(int.from_bytes(message[:4], "little", signed=True))
+                else:
+                    self._send(wire.encode(self._answer_for_earlier_function(message)))
         except (ConnectionError, EOFError):
             if not self._ready:
                 raise KitFault("A worker died before it had loaded any student code.") from None
@@ -123,22 +121,29 @@ class WorkerSession(Session):
             raise KitFault(f"The sandbox failed: {fault.decode()}")
         self._ready = True
 
-    def _answer_for_earlier_function(self, message: bytearray) -> tuple[bool, Any]:
+    def _answer_for_earlier_function(self, message: bytearray) -> tuple[bool, Any, Sequence[Any]]:
+        """Stand-ins have an allowance of their own, as long as the student's."""
         try:
             name, args = wire.decode(message)
         except (ValueError, TypeError):
             raise garbled() from None
-        if type(name) is not str or name not in self._replaced or type(args) is not tuple:
+        if type(name) is not str or name not in self.replaced or type(args) is not tuple:
             raise garbled()
-        self._reference = self._reference or self._runner.start_reference()
-        args = self._runner.solutions.with_defaults(name, args)
+        if self._stand_in_seconds > self._stand_in_limit:
+            raise out_of_time(self._meter.seconds)
+        if not self._reference or self._reference.stopped:
+            self._reference = self._runner.start_reference()
         before = self._reference.spent()
+        self._reference.allow(self._stand_in_limit - self._stand_in_seconds)
         try:
-            outcome = self._reference.ask("call", name, args, None)
+            outcome = self._reference.call(name, self._runner.reference.with_defaults(name, args))
         except (Stopped, wire.WireError):
-            return False, None
-        self._meter.charge(self._reference.spent() - before)
-        return (True, outcome.value) if outcome.status == "value" else (False, None)
+            outcome = Outcome("missing")
+        took = self._reference.spent() - before
+        self._stand_in_seconds += took
+        self._meter.refund(took)  # Packing the call cost the student's worker about as much.
+        answered = outcome.status == "value"
+        return answered, outcome.value if answered else None, outcome.generators
 
     def _send(self, message: bytes) -> None:
         rest = memoryview(frames.frame(frames.REPLY, message))

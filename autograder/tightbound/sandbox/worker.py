@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import importlib
 import os
 import resource
+import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from tightbound.core.running import wire
-from tightbound.core.running.interpreter import Host
+from tightbound.core.running.interpreter import Interpreter
 from tightbound.sandbox import frames, libc
 from tightbound.sandbox.walls import NoWall
 
@@ -25,7 +27,7 @@ class Confinement:
     canaries: Sequence[str]
     address_space: int
     cpu_seconds: int
-    libraries: Sequence[str] = ()  # Files that must stay readable, or right answers would fail.
+    trial_imports: Sequence[str] = ()  # Modules that must import, or right answers would fail.
 
     def apply(self, pipe: int) -> None:
         self.wall.enter()
@@ -43,14 +45,25 @@ class Confinement:
             resource.setrlimit(limit, (value, value))
         if self.syscall_filter:
             libc.install_filter(self.syscall_filter)
-        for library in self.libraries:
-            os.close(os.open(library, os.O_RDONLY))
+        if self.trial_imports:
+            _import_afresh(self.trial_imports)
         for canary in self.canaries:
             try:
                 os.open(canary, os.O_RDONLY)
             except OSError:
                 continue
             raise OSError(f"a worker could read {canary}")
+
+
+def _import_afresh(modules: Sequence[str]) -> None:
+    """A wall can let a file be opened and still break imports, as Landlock does on a 9p mount."""
+    importlib.invalidate_caches()
+    for module in modules:
+        sys.modules.pop(module, None)
+        try:
+            importlib.import_module(module)
+        except Exception as error:
+            raise OSError(f"a worker cannot import {module} ({error})") from None
 
 
 class _Pipe:
@@ -70,12 +83,14 @@ class _Pipe:
             raise EOFError
         return self.reader.read(frames.length(header))
 
-    def ask_reference(self, name: str, args: tuple[Any, ...]) -> tuple[bool, Any]:
+    def ask_reference(self, name: str, args: tuple[Any, ...]) -> tuple[bool, Any, list[Any]]:
         request = wire.encode((name, args))
         with self.lock:  # The student may call from several threads.
             self.send(frames.CALLBACK, request)
-            answered, value = wire.decode(self.receive())
-        return answered, value
+            return wire.decode(self.receive())
+
+    def report_statement(self, index: int) -> None:
+        self.send(frames.STATEMENT, index.to_bytes(4, "little", signed=True))
 
 
 def live(descriptor: int, confinement: Confinement) -> NoReturn:
@@ -87,8 +102,8 @@ def live(descriptor: int, confinement: Confinement) -> NoReturn:
             pipe.send(frames.READY, str(error).encode())
             raise
         pipe.send(frames.READY, b"")
-        host = Host(pipe.ask_reference)
+        interpreter = Interpreter(pipe.ask_reference, pipe.report_statement)
         while True:
-            pipe.send(frames.REPLY, host.answer(pipe.receive()))
+            pipe.send(frames.REPLY, interpreter.answer(pipe.receive()))
     finally:
         os._exit(1)

@@ -8,19 +8,20 @@ import html
 import linecache
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-from tightbound.core.running.importer import refused_among
-from tightbound.core.running.in_process import LocalRunner, session_of
-from tightbound.core.running.loading import Loaded, StandIn
-from tightbound.core.running.session import Outcome, Session
+from tightbound.core.findings import Part
+from tightbound.core.loading.importer import refused_among
+from tightbound.core.running.in_process import LocalRunner, LocalSession
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.session import Outcome
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.source import Source
+from tightbound.core.submission.unpacking import Unreadable
 from tightbound.student import wording
-from tightbound.student.desk import NoWork, find_work
 from tightbound.student.packing import contents
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
@@ -36,24 +37,27 @@ class Feedback(AssertionError):
     """Otter shows this class's name before the message."""
 
 
-class _Kernel(Loaded):
-    """Nothing is run again. The cells that made the functions are read only to quote them."""
+class _Kernel(LocalRunner):
+    """Its sessions run nothing again: they call what the kernel holds."""
 
     def __init__(self, namespace: dict[str, Any], release: Release) -> None:
+        super().__init__(release.rules)
         self.namespace = namespace
-        self.runner = LocalRunner(seconds=release.seconds)
-        self.notes, self.failed = [], {}
+        # The cells that made the functions are read only to quote them.
         files = {f.__code__.co_filename for f in _own_functions(namespace, release).values()}
-        cells = {file: "".join(linecache.getlines(file)) for file in sorted(files)}
+        cells = [Part(file, "".join(linecache.getlines(file))) for file in sorted(files)]
         self.program = Program(Source("notebook", cells, is_notebook=True))
 
-    def start(self, name: str, replaced: Sequence[StandIn] = ()) -> Session:
-        session = session_of(self.namespace, self.runner.seconds)
-        session.host.files = set(self.program.lines)
+    def start(self) -> LocalSession:
+        session = _KernelSession()
+        session.interpreter.namespace = self.namespace
+        session.interpreter.files = set(self.program.parts)
         return session
 
-    def variable(self, name: str) -> Outcome:
-        return self.start(name).ask("read", name)
+
+class _KernelSession(LocalSession):
+    def load(self, *ignored: Any) -> Outcome:
+        return Outcome("value", ([], []))
 
 
 def check(question: str, namespace: dict[str, Any]) -> None:
@@ -62,7 +66,8 @@ def check(question: str, namespace: dict[str, Any]) -> None:
     if question not in release.checks:
         raise Feedback(f"{question} has no public checks.")
     kernel = _Kernel(namespace, release)
-    review = Reviewer(release, kernel).check(question)
+    loaded = Loaded(kernel.program, kernel, release.functions, list(release.forms.variables))
+    review = Reviewer(release, loaded).check(question)
     lines = [f"{question}: {wording.headline(review)}", *wording.explanation(review)]
     if refused := _refused_use(question, namespace, release):
         lines = [f"{question} uses {refused}, which is not allowed, so it would earn nothing."]
@@ -85,8 +90,8 @@ def files_to_export() -> list[str]:
     said = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
     print(said.stdout + said.stderr, end="")
     try:
-        work = find_work(release.folder, release.homework, release.names)
-    except NoWork:
+        work = release.find_work()
+    except Unreadable:
         return []
     return [name for name in contents(release, work) if name != f"{release.homework}.ipynb"]
 
@@ -114,7 +119,7 @@ def _refused_use(question: str, namespace: dict[str, Any], release: Release) -> 
                 used = functions[name].__globals__.get(step.argval)
                 is_module = isinstance(used, ModuleType)
                 module = getattr(used, "__name__" if is_module else "__module__", "")
-            if refused := refused_among(str(module), release.refused):
+            if refused := refused_among(str(module), release.rules.refused):
                 return refused
     return None
 

@@ -4,17 +4,15 @@ from __future__ import annotations
 
 import argparse
 import io
-import os
 import re
 import sys
-import tempfile
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from tightbound.core.submission.unpacking import Unreadable
 from tightbound.student import wording
-from tightbound.student.desk import NoWork, Work, find_work
-from tightbound.student.release import ASSIGNMENT, Release
+from tightbound.student.release import ASSIGNMENT, Release, Work
 from tightbound.student.review import Reviewer
 
 
@@ -27,11 +25,10 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
     release = Release()
     try:
-        wish = options.file and options.file.resolve()
-        work = find_work(release.folder, release.homework, release.names, wish)
-    except NoWork as problem:
+        work = release.find_work(options.file)
+    except Unreadable as problem:
         sys.exit(f"Nothing was packed. {problem}")
-    print(f"Checking {work.path.name}, as it was last saved.", flush=True)
+    print(f"Checking {work.program.name}, as it was last saved.", flush=True)
     problems = [*_code_problems(release, work), *_written_problems(release)]
     print(*problems or ["Nothing is missing, and every public check passes."], sep="\n")
     print(wording.HIDDEN_REMAIN)
@@ -40,28 +37,21 @@ def main() -> None:
     upload, members = release.folder / f"{release.homework}_upload.zip", contents(release, work)
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
-        for name, path in members.items():
-            archive.write(path, name)
+        for name, content in members.items():
+            archive.writestr(name, content)
     upload.write_bytes(packed.getvalue())
     print(f"\nUpload {upload}\nIt holds {', '.join(members)}.")
 
 
-def contents(release: Release, work: Work) -> dict[str, Path]:
-    code = {p.relative_to(work.path.parent).as_posix(): p for p in [work.path, *work.helpers]}
-    return code | {path.name: path for path in _written_files(release)}
+def contents(release: Release, work: Work) -> dict[str, bytes]:
+    return work.files | {path.name: path.read_bytes() for path in _written_files(release)}
 
 
 def _code_problems(release: Release, work: Work) -> list[str]:
-    checks, home = release.checks, os.getcwd()
-    # In an empty folder, as in grading, so that a data file which will be missing shows now.
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as empty:
-        os.chdir(empty)
-        try:
-            reviewer = Reviewer(release, release.load(work.program))
-            reviews = [reviewer.check(name) for name in release.questions if name in checks]
-        finally:
-            os.chdir(home)
-    lines = list(wording.note_lines([*work.notes, *reviewer.loaded.notes]))
+    with release.load(work.program) as loaded:
+        reviewer = Reviewer(release, loaded)
+        reviews = [reviewer.check(name) for name in release.questions if name in release.checks]
+    lines = list(wording.note_lines(loaded.notes))
     for review in reviews:
         if failure := review.failed and review.failed[0].failure:
             # A wrong value is for the checks to explain. Here, say what would not even run.
@@ -75,7 +65,8 @@ def _code_problems(release: Release, work: Work) -> list[str]:
 def _written_files(release: Release) -> list[Path]:
     """Not an untouched skeleton, which a marker might take for the answers."""
     pdf, markdown = release.folder / "written.pdf", release.folder / "written.md"
-    return [pdf] * pdf.is_file() + [markdown] * any(_answered(release).values())
+    is_there = {pdf: pdf.is_file(), markdown: any(_answered(release).values())}
+    return [path for path in is_there if is_there[path]]
 
 
 def _written_problems(release: Release) -> Iterator[str]:

@@ -11,7 +11,7 @@ from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.collect import CheckPlugin, check_of
 from tightbound.core.diagnosis.causes import diagnose
 from tightbound.core.findings import Cause, Failure
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session
 
 
@@ -43,9 +43,9 @@ class LivePlugin(CheckPlugin):
         if progress is not self._open:
             self._finish_question()
             if not checker.forms.variables_of(check.question):
-                progress.session = loaded.start(check.question)
+                progress.session = loaded.start()
             self._open = progress
-        trial = checker.run(check, progress.session, loaded)
+        trial = checker.run(check, progress.session, loaded, progress.trials)
         trial.failure = (
             trial.failure or checker.arguments_untouched(check.question, [trial]).failure
         )
@@ -69,10 +69,6 @@ class LivePlugin(CheckPlugin):
         if progress := self._open:
             self._open, checker = None, progress.checker
             progress.printed = progress.session.printed if progress.session else ""
-            try:
-                progress.causes = diagnose(
-                    progress.trials, checker.oracle, checker.forms, progress.session
-                )
-            finally:
-                if progress.session:
-                    progress.session.close()
+            progress.causes = diagnose(
+                progress.trials, checker.oracle, checker.forms, progress.session
+            )

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import contextlib
-import importlib
 import json
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import NamedTuple
 
 from tightbound.core.checking.check import Check
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.collect import collect
 from tightbound.core.checking.forms import Forms
+from tightbound.core.checking.public import choose_program
 from tightbound.core.running.in_process import LocalRunner
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
+from tightbound.core.submission.unpacking import Unreadable, Upload
 from tightbound.student.recording import Recording
 
 # Inside a folder named tightbound, which grading ignores if a student uploads everything.
@@ -22,14 +24,16 @@ ASSIGNMENT = "tightbound/assignment"
 FOLDER = Path(__file__).resolve().parents[2]
 
 
-class _Runner(LocalRunner):
-    def prepare(self, program: Program) -> None:
-        super().prepare(program)
-        # A laptop's first import of SciPy can outlast a question's whole time limit.
-        for name in {name for statement in program.everything for name in statement.imports}:
-            if name.startswith("scipy."):
-                with contextlib.suppress(ImportError):
-                    importlib.import_module(name)
+class Work(NamedTuple):
+    program: Program
+    upload: Upload
+
+    @property
+    def files(self) -> dict[str, bytes]:
+        """All that grading needs: the main file, its modules and its data files."""
+        folder = PurePosixPath(self.program.name).parent
+        data = {str(folder / name): content for name, content in self.program.data.items()}
+        return {name: self.upload.code[name] for name in self.program.files} | data
 
 
 class Release:
@@ -39,11 +43,9 @@ class Release:
         self.homework: str = facts["homework"]
         self.questions: list[str] = facts["questions"]
         self.written: list[str] = facts["written"]
-        self.refused: list[str] = facts["refused"]
-        self.seconds: float = facts["seconds"]
+        self.rules = Rules(facts["seconds"], facts["refused"], facts["packages"])
         self.forms = Forms(folder / ASSIGNMENT / "forms.py")
         self.functions = [name for name in self.questions if not self.forms.variables_of(name)]
-        self.names = [*self.functions, *self.forms.variables]
         self.recording = Recording((folder / ASSIGNMENT / "recording.bin").read_bytes())
         self.checker = Checker(self.recording, self.forms)
 
@@ -52,5 +54,20 @@ class Release:
         """For use outside pytest."""
         return collect(self.folder / "test_public.py", self.checker)
 
+    def find_work(self, wish: Path | None = None) -> Work:
+        """Chooses as grading would among the folder's files, unless `wish` names one."""
+        if wish and not wish.is_file():
+            raise Unreadable(f"{wish} cannot be read: there is no such file.")
+        folder = self.folder
+        if wish and not (wish := wish.resolve()).is_relative_to(folder):
+            folder = wish.parent
+        name = wish.relative_to(folder).as_posix() if wish else ""
+        upload, runner = Upload.read(folder), LocalRunner(self.rules)
+        program = choose_program(
+            upload, self.homework, self.functions, self.checker, lambda: self.checks, runner, name
+        )
+        return Work(program, upload)
+
     def load(self, program: Program, capture: bool = True) -> Loaded:
-        return Loaded(program, _Runner(self.refused, self.seconds, capture=capture), self.names)
+        runner = LocalRunner(self.rules, capture=capture)
+        return Loaded(program, runner, self.functions, list(self.forms.variables))

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -12,7 +11,7 @@ from tightbound.core.checking.check import Call, Trial
 from tightbound.core.checking.compare import close
 from tightbound.core.diagnosis.causes import diagnose, is_comparable
 from tightbound.core.findings import Cause, Failure
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session
 from tightbound.student.recording import Entry
 from tightbound.student.release import Release
@@ -43,24 +42,18 @@ class Reviewer:
 
     def check(self, question: str) -> Review:
         """Runs the public checks, where pytest is not doing so."""
-        release, checks = self.release, self.release.checks[question]
-        with contextlib.ExitStack() as stack:
-            session = None
-            if question in release.functions:
-                session = stack.enter_context(contextlib.closing(self.loaded.start(question)))
-            trials = [release.checker.run(check, session, self.loaded) for check in checks]
-            for trial in trials:
-                untouched = release.checker.arguments_untouched(question, [trial])
-                trial.failure = trial.failure or untouched.failure
-            printed = session.printed if session else ""
-            causes = diagnose(trials, release.recording, release.forms, session)
-        self.hurry_after(trials)
-        return self.review(trials, causes, printed)
+        release = self.release
+        attempt = release.checker.attempt(release.checks[question], self.loaded)
+        session = self.loaded.start() if attempt.failed and not attempt.was_stopped else None
+        causes = diagnose(attempt.trials, release.recording, release.forms, session)
+        self.hurry_after(attempt.trials)
+        return self.review(attempt.trials, causes, attempt.printed)
 
     def hurry_after(self, trials: Sequence[Trial]) -> None:
         """One endless loop should not be waited out in full for every function that calls it."""
         if any(trial.failure and trial.failure.rung == "stopped" for trial in trials):
-            self.loaded.runner.seconds = min(self.loaded.runner.seconds, _SECONDS_AFTER_A_HANG)
+            allowance = self.loaded.allowance
+            allowance.question_seconds = min(allowance.question_seconds, _SECONDS_AFTER_A_HANG)
 
     def review(self, trials: Sequence[Trial], causes: Sequence[Cause], printed: str) -> Review:
         question = trials[0].check.question
@@ -81,20 +74,20 @@ class Reviewer:
         """Only a fault on ordinary inputs can explain a failure on them."""
         functions = self.release.functions
         earlier = functions[: functions.index(question)] if question in functions else []
-        called = [name for name in earlier if name in self.loaded.program.reach([question])]
+        called = [name for name in earlier if name in self.loaded.program.reach(question)]
         return next((name for name in called if self._is_wrong(name, ordinary)), "")
 
     def _try_alone(self, name: str, ordinary: bool) -> bool:
         """From the recording, since `pytest -k` may have left out that function's own checks."""
         track = self.release.recording.track(name)
-        with contextlib.closing(self.loaded.start(name)) as session:
-            entries = track.ordinary if ordinary else [*track.ordinary, *track.special]
-            return not all(self._is_right(name, entry, session) for entry in entries)
+        entries = track.ordinary if ordinary else [*track.ordinary, *track.special]
+        session = self.loaded.start()
+        return not all(self._is_right(name, entry, session) for entry in entries)
 
     def _is_right(self, name: str, entry: Entry, session: Session) -> bool:
         forms, right = self.release.forms, entry.outcomes[0][1]
         try:
-            outcome = session.ask("call", name, entry.args, None)
+            outcome = session.call(name, entry.args)
             if outcome.status != "value" or outcome.changed:
                 return False
             got, want = (forms.conform(name, value, right) for value in (outcome.value, right))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import io
+import sys
 import textwrap
 from collections.abc import Generator
 from functools import cached_property
@@ -12,9 +14,9 @@ import pytest
 
 from tightbound.core.checking.checker import Checker
 from tightbound.core.findings import Failure
-from tightbound.core.running.loading import Loaded
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.submission.unpacking import Unreadable
 from tightbound.student import wording
-from tightbound.student.desk import NoWork, find_work
 from tightbound.student.pytest_run import LivePlugin
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
@@ -29,6 +31,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # For a φ in an ASCII locale.
     config.pluginmanager.register(InstantChecks(Release(), config))
 
 
@@ -40,15 +44,16 @@ class InstantChecks(LivePlugin):
         self._rungs: dict[str, str] = {}
         self._running = ""
         try:
-            wish = config.getoption("file", None)
-            self.work = find_work(release.folder, release.homework, release.names, wish)
-        except NoWork as problem:
+            self.work = release.find_work(config.getoption("file", None))
+        except Unreadable as problem:
             raise pytest.UsageError(str(problem)) from None
 
     @cached_property
     def reviewer(self) -> Reviewer:
         capture = self.config.getoption("capture") != "no"
-        return Reviewer(self.release, self.release.load(self.work.program, capture))
+        loaded = self.release.load(self.work.program, capture)
+        self.config.add_cleanup(loaded.close)
+        return Reviewer(self.release, loaded)
 
     def checker_for(self, item: pytest.Item) -> Checker:
         return self.release.checker
@@ -88,7 +93,7 @@ class InstantChecks(LivePlugin):
             if terminalreporter.stats.get("deselected"):
                 terminalreporter.line(f"The questions are: {', '.join(self.release.questions)}.")
             return
-        terminalreporter.section(f"public checks of {self.work.path.name}")
+        terminalreporter.section(f"public checks of {self.work.program.name}")
         width = max(len(review.question) for review in reviews)
         for review in reviews:
             terminalreporter.write(f"{review.question:{width}}  ", bold=True)
@@ -97,7 +102,7 @@ class InstantChecks(LivePlugin):
             for line in wording.explanation(review):
                 terminalreporter.line(_wrapped(line, "    "), cyan=line.startswith("Cause:"))
         terminalreporter.line("")
-        for line in wording.note_lines([*self.work.notes, *self.reviewer.loaded.notes]):
+        for line in wording.note_lines(self.reviewer.loaded.notes):
             terminalreporter.line(_wrapped(line))
         terminalreporter.line(wording.tally(reviews), bold=True)
         terminalreporter.line(_wrapped(wording.HIDDEN_REMAIN))

@@ -11,7 +11,7 @@ import numpy as np
 from tightbound.core.checking.check import Trial
 from tightbound.core.diagnosis.causes import diagnose
 from tightbound.core.running.in_process import LocalRunner, session_of
-from tightbound.core.submission.source import Source
+from tightbound.core.submission.program import Program
 from tightbound.grading.grader import Grader
 from tightbound.verification.agreement import read_yaml
 from tightbound.verification.tally import Tally
@@ -45,12 +45,11 @@ def prove_seed(grader: Grader, seed: int) -> Tally:
 
 def _alternatives(grader: Grader) -> Iterator[str]:
     for path in grader.assignment.alternatives:
-        source = Source(path.name, {path.name: path.read_text("utf-8-sig")})
-        loaded = grader.load(source, LocalRunner(seconds=float("inf")))
-        trials = (
-            t for checks in grader.hidden.values() for t in grader.attempt(checks, loaded).trials
-        )
-        failed = next((trial for trial in trials if trial.failure), None)
+        with grader.load(
+            Program.of(path.name, path.read_text("utf-8-sig")), LocalRunner()
+        ) as loaded:
+            attempts = (grader.checker.attempt(checks, loaded) for checks in grader.hidden.values())
+            failed = next((trial for attempt in attempts for trial in attempt.failed), None)
         yield f"{path.name} fails {_describe(failed)}" if failed else ""
 
 

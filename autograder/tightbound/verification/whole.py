@@ -7,7 +7,7 @@ import sys
 from collections.abc import Iterator
 
 from tightbound.core.running.session import Runner
-from tightbound.core.submission.source import Source
+from tightbound.core.submission.program import Program
 from tightbound.grading.grader import Grader
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
@@ -67,9 +67,8 @@ def _lost_marks(result: Result) -> str:
 
 
 def _misjudged(grader: Grader, text: str, question: str, cause_id: str) -> str:
-    results = grader.grade_loaded(
-        grader.load(Source("sample", {"sample": text}), grader.in_process())
-    )
+    with grader.load(Program.of("sample.py", text), grader.in_process()) as loaded:
+        results = grader.grade_loaded(loaded)
     failed = [name for name, result in results.items() if not result.passed]
     named = [cause.id for cause in results[question].causes]
     if failed != [question]:

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from support import lost
 
-from tightbound.checks import Choice, Choices, Direction, Number, Numbers, YesNo
+from tightbound.checks import Choice, Choices, Direction, Number, Numbers, Share, YesNo
 
 RANK = Choice(a="it is symmetric", b="it has full rank")
 
@@ -19,14 +19,14 @@ def is_right(form, answer, key):
         (
             Number(),
             3 / 7,
-            [0.429, 0.4281, " 3 / 7", "42.9 %", "０．４２９", "0,429", np.array([0.429])],
-            [0.43, 0.428, 42.9],
+            [0.429, 0.43, 0.4281, " 3 / 7", "42.9 %", "０．４２９", "0,429", np.array([0.429])],
+            [0.42, 0.4, 0.428, 42.9],
         ),
         (
             Number(),
             np.log(0.04),
             [-3.22, "−3.219", "ln(0.04)", "np.log(4/100)"],
-            [-3.2, 3.219, -3.23],
+            [-3.3, 3.219, -3.23],
         ),
         (
             Numbers(2),
@@ -34,6 +34,7 @@ def is_right(form, answer, key):
             [[0.75, 0.25], "(3/4, 1/4)", ("75%", 0.25), np.array([[0.75, 0.25]])],
             [(0.25, 0.75)],
         ),
+        (Share(), 0.8, [0.8, 80, "80%", "4/5"], [8, 0.08, 0.2]),
         (Direction(2), (1, 1), [(-3, -3), (0.707, 0.707), "(1, 1)/√2"], [(1, -1), (1, 0.9)]),
         (YesNo(), "no", [False, " No. ", "N", "ｎｏ", 0], [True, "YES"]),
         (RANK, "b", ["B", "(b)", "full rank", "b: it has full rank"], ["a", "symmetric"]),
@@ -75,6 +76,6 @@ def test_full_width_digits_work_outside_quotes(grade_with):
 
 
 def test_each_answer_of_a_question_earns_its_share(grade_with):
-    result = grade_with("sc3_w1 = 0.43")
+    result = grade_with("sc3_w1 = 0.4")
     assert lost(result) == {"sc3": ["too-few-figures"]}
     assert result.questions["sc3"].score == 1.5

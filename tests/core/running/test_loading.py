@@ -3,6 +3,10 @@
 import pytest
 from support import REFERENCE, STUB, lost, notebook, notes
 
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.time_limits import Allowance
+from tightbound.core.submission.program import Program
+
 WRONG_BIC = "def bic(X, phi, mus, Sigmas):\n    return 0.0\n"
 RIGHT_BIC = REFERENCE[REFERENCE.index("def bic") : REFERENCE.index("sc1_log_px")]
 
@@ -16,7 +20,6 @@ RIGHT_BIC = REFERENCE[REFERENCE.index("def bic") : REFERENCE.index("sc1_log_px")
         "data = np.loadtxt('missing.csv')",
         "import not_installed",
         "from not_installed import *",
-        "import matplotlib.pyplot as plt\nplt.plot([1])\nplt.show()",
         "while True:\n    pass",
         "import time; time.sleep(600)",
         "while hoard := [*globals().get('hoard', []), np.empty(10**6)]: pass",
@@ -63,12 +66,6 @@ def test_a_slow_statement_is_kept_where_a_function_needs_it(grade_with):
 def test_a_decorator_from_a_missing_package_costs_nothing(grade_files):
     code = "import not_installed\n" + REFERENCE.replace("def bic", "@not_installed.njit\ndef bic")
     assert lost(grade_files({"hw2_em.py": code})) == {}
-
-
-def test_a_local_name_does_not_make_an_experiment_needed(grade_files):
-    code = REFERENCE.replace("k, d = mus.shape", "k, d = shape = mus.shape; shape")
-    experiment = "import time\nshape = print('experiment') or time.sleep(0.2)\n"
-    assert not grade_files({"hw2_em.py": code + experiment}).questions["bic"].staff_printed
 
 
 def test_a_main_guard_does_not_run(grade_with):
@@ -194,3 +191,141 @@ def test_old_numpy_names_work_and_their_successors_are_named(grade_files):
     assert lost(result) == {}
     assert "np.mat: write np.asmatrix" in notes(result)
     assert "np.float: write float" in notes(result)
+
+
+def with_bic(top, inside):
+    """The reference, whose `bic` is right only if `inside` runs."""
+    return f"{top}\n" + REFERENCE.replace("    k, d = mus", f"    {inside}\n    k, d = mus")
+
+
+@pytest.mark.parametrize(
+    ("top", "inside"),
+    [
+        ("import time\nT = {}\ndef fill(t=T): time.sleep(0.2); t[1] = 1\nfill()", "T[1]"),
+        ("try:\n import pandas\n from math import pi\n A = pi\nexcept ImportError: pass", "A"),
+        ("try:\n import seaborn\n from math import pi\nexcept ImportError: exit()", "pi"),
+        ("try:\n import cupy as xp\nexcept ImportError:\n import numpy as xp", "xp.ones(1)"),
+        ("from IPython.display import clear_output", "clear_output(wait=True)"),
+        ("from IPython import display as show", "show.display(show.HTML('x'))"),
+        ("from rich.progress import track", "assert list(track(range(2))) == [0, 1]"),
+        ("from numba import njit, prange\n@njit(cache=True)\ndef f(): return prange(1)", "f()[0]"),
+        ("import matplotlib.pyplot as plt", "plt.pause(5)"),
+        ("from scipy import *", "linalg.det(Sigmas[0])"),
+        ("import scipy.linalg", "scipy.linalg.cholesky(Sigmas, lower=True)"),
+        ("import scipy.linalg", "scipy.linalg.eigh(Sigmas[0], eigvals=(0, 0))"),
+        ("", "np.linalg.solve(Sigmas, mus)"),
+        ("import math", "math.log(float(np.ones((1, 1))) * np.ones(1))"),
+        ("", "np.zeros(2)[0] += np.ones((1, 1)); '%f' % np.ones(1)"),
+        (">>> def two():\n...     return 2\n...\n>>> TWO = two()", "TWO"),
+    ],
+)
+def test_what_runs_at_home_runs_here(grade_files, top, inside):
+    assert lost(grade_files({"hw2_em.py": with_bic(top, inside)})) == {}
+
+
+@pytest.mark.parametrize(
+    ("demonstration", "said"), [("while True: pass", "did not finish"), ("1 / 0", "ZeroDivision")]
+)
+def test_a_helpers_top_level_follows_the_same_rule(grade_files, demonstration, said):
+    helper = f"{demonstration}\ndef two():\n    return 2\n"
+    result = grade_files(
+        {"hw2_em.py": with_bic("", "import tools; tools.two()"), "tools.py": helper}
+    )
+    assert lost(result) == {}
+    assert f"tools.py line 1: {demonstration} Skipped" in notes(result) and said in notes(result)
+
+
+def test_a_helper_may_bear_the_name_of_a_standard_module(grade_files):
+    files = {"hw2_em.py": with_bic("import code", "code.MINE"), "code.py": "MINE = 1"}
+    assert lost(grade_files(files)) == {}
+
+
+def test_data_files_that_the_code_names_are_there(grade_files):
+    top = "from pathlib import Path\nA = (Path(__file__).parent / 'data' / 'a.csv').read_text()"
+    assert lost(grade_files({"x/hw2_em.py": with_bic(top, "A"), "x/data/a.csv": "1"})) == {}
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        [REFERENCE, WRONG_BIC, "get_ipython().run_line_magic('ls', '')\n" + RIGHT_BIC],
+        [REFERENCE, WRONG_BIC, "files = !ls\nopen(files[0])\n" + RIGHT_BIC],
+        ["%pylab inline", REFERENCE.replace("import numpy as np", "")],
+        ["TWO = np.sqrt(4)", with_bic("", "TWO")],
+    ],
+    ids=range(4),
+)
+def test_a_notebooks_habits_cost_nothing(grade_files, cells):
+    assert lost(grade_files({"hw2_em.ipynb": notebook(*cells)})) == {}
+
+
+def test_a_function_whose_name_is_reused_is_graded_with_a_note(grade_files):
+    reuse = "bic = bic(np.eye(2), [1.0], np.zeros((1, 2)), [np.eye(2)])"
+    result = grade_files({"hw2_em.ipynb": notebook(REFERENCE, reuse)})
+    assert lost(result) == {}
+    assert "cell 2 line 1" in notes(result) and "bic is reused" in notes(result)
+
+
+COLAB = """# Commented out IPython magic to ensure Python compatibility.
+# %%time
+{}
+
+\"""The symbol $\\xi$ stands for noise, and
+def is how a function starts.
+\"""
+"""
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        f"get_ipython().run_cell_magic('time', '', {RIGHT_BIC!r})\n",
+        COLAB.format("\n".join(f"# {line}" for line in RIGHT_BIC.splitlines())),
+    ],
+    ids=["Jupyter", "Colab"],
+)
+def test_an_exported_script_gets_the_notebooks_score(grade_files, cell):
+    result = grade_files({"hw2_em.py": REFERENCE.replace(RIGHT_BIC, cell)})
+    assert (lost(result), result.notes) == ({}, [])
+
+
+def test_source_is_read_in_the_encoding_that_it_declares(grade_files):
+    code = "# coding: cp949\n" + with_bic("\uac1c\uc218 = 1", "\uac1c\uc218")
+    assert lost(grade_files({"hw2_em.py": code.encode("cp949")})) == {}
+
+
+def test_a_merge_conflict_in_a_function_is_named(grade_files):
+    line = "    k, d = mus.shape\n"
+    conflict = f"    pass\n<<<<<<< HEAD\n{line}=======\n{line}>>>>>>> theirs\n"
+    result = grade_files({"hw2_em.py": REFERENCE.replace(line, conflict)})
+    assert lost(result) == {"bic": ["syntax-error"]}
+    assert "merge conflict" in result.questions["bic"].causes[0].hint
+
+
+def test_many_slow_statements_use_up_the_top_levels_time_and_no_more(grader, runner):
+    slow = "import time\n" + "time.sleep(0.2)\n" * 500
+    allowance = Allowance(question_seconds=0.3, questions=100)
+    program = Program.of("a.py", slow + REFERENCE)
+    with Loaded(program, runner, grader.functions, ["sc1_bound"], allowance) as loaded:
+        assert loaded.variable("sc1_bound").status == "value"
+        assert not grader.checker.attempt(grader.hidden["elbo"], loaded).failed
+    assert allowance.spent < 15 * 0.3
+
+
+def test_what_one_question_spoils_does_not_cost_another(grade_files):
+    code = REFERENCE.replace(
+        "    support = Q > 0\n", "    support = Q > 0\n    SPOILT.append(1)\n", 1
+    )
+    code = "SPOILT = []\n" + code.replace("    k, d = mus", "    assert not SPOILT\n    k, d = mus")
+    assert lost(grade_files({"hw2_em.py": code})) == {}
+
+
+def test_no_thread_outlives_its_question(grade_files):
+    start = "    threading.Thread(target=time.sleep, args=[99]).start()\n    support = Q > 0\n"
+    code = with_bic(
+        "import threading, time", "SEEN.append(threading.active_count()); print(max(SEEN))"
+    )
+    result = grade_files(
+        {"hw2_em.py": "SEEN = []\n" + code.replace("    support = Q > 0\n", start)}
+    )
+    assert set(result.questions["bic"].staff_printed.split()) == {"1"}

@@ -1,18 +1,47 @@
 """Finding the student's code in what was handed in."""
 
+import gzip
+import io
 import stat
+import tarfile
+import textwrap
 import zipfile
 
+import nbformat
 import pytest
 from support import REFERENCE, STUB, lost, notebook, write_files, zipped
 
 WRONG = REFERENCE + "\ndef bic(X, phi, mus, Sigmas):\n    return 0.0\n"
+COMMENTED = REFERENCE.replace("    d = len(mu)", "    # The dimension.\n    d = len(mu)")
+FIRST, REST = REFERENCE[: REFERENCE.index("def bic")], REFERENCE[REFERENCE.index("def bic") :]
+ONE_WRITTEN = STUB + REST[: REST.index("sc1_log_px")]
+HALVES = {"one.py": FIRST, "two.py": "import numpy as np\nfrom one import log_likelihood\n" + REST}
+FORMAT_3 = nbformat.writes(
+    nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(REFERENCE)]), 3
+)
+CONFLICTED_NOTEBOOK = '{\n "cells": [\n<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n]}'
+MARIMO = "import marimo\napp = marimo.App()\n" + "".join(
+    f"@app.cell\ndef _(np):\n{textwrap.indent(cell, '    ')}\n    return\n"
+    for cell in (REST, FIRST)
+)
+
+
+def tarred(files, compression=""):
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode=f"w:{compression}") as archive:
+        for name, text in files.items():
+            member = tarfile.TarInfo(name)
+            member.size = len(text.encode())
+            archive.addfile(member, io.BytesIO(text.encode()))
+    return packed.getvalue()
+
+
 CLUTTER = {
     "__MACOSX/._hw2_em.py": b"\0\5\26\7",
     ".ipynb_checkpoints/hw2_em-checkpoint.py": WRONG,
     "env/pyvenv.cfg": "home = /usr/bin",
     "env/bin/hw2_em.py": WRONG,
-    "experiments.py": WRONG,
+    "experiments.py": "from tightbound.lab import main\n" + WRONG,
     "notes.txt": "e_step was hard",
     "written.pdf": b"%PDF-1.7",
 }
@@ -35,6 +64,25 @@ CLUTTER = {
         ({"hw2_em.py": REFERENCE, "copy/hw2_em.py": REFERENCE}, "hw2_em.py"),
         ({"hw2_em.py": REFERENCE, **{f"data/{i}.txt": "1 2" for i in range(600)}}, "hw2_em.py"),
         ({"hw2_em.ipynb.txt": notebook(REFERENCE)}, "hw2_em.ipynb.txt"),
+        ({"hw2_em.py": COMMENTED, "hw2_em.ipynb": notebook(REFERENCE)}, "hw2_em.py"),
+        ({"hw2_em.py": WRONG, "hw2_em.ipynb": notebook(REFERENCE)}, "hw2_em.ipynb"),
+        ({"hw2_em.py": ONE_WRITTEN, "hw2_em (1).ipynb": notebook(REFERENCE)}, "hw2_em (1).ipynb"),
+        ({"a.py": WRONG, "b.py": REFERENCE}, "b.py"),
+        ({"hw (1).py": REFERENCE, "hw (2).py": REFERENCE}, "hw (2).py"),
+        ({"main.py": "from one import *\nfrom two import *\n", **HALVES}, "main.py"),
+        ({"main.py": "import one, two\n", **HALVES}, "main.py"),
+        ({"w/hw2_em.py": REFERENCE, "w/pyvenv.cfg": "", "w/bin/hw2_em.py": WRONG}, "w/hw2_em.py"),
+        ({"a.zip": zipped({"w/hw2_em.py": REFERENCE, "w/pyvenv.cfg": ""})}, "a.zip/w/hw2_em.py"),
+        ({"tightbound/hw2_em.py": REFERENCE}, "tightbound/hw2_em.py"),
+        ({"a.ipynb": notebook("%%writefile hw2_em.py\n" + REFERENCE)}, "a.ipynb"),
+        ({"a.ipynb": notebook(STUB, '%%writefile "hw2_em.py"\n' + REFERENCE)}, "a.ipynb"),
+        ({"a.ipynb": notebook(FIRST, "%run more.ipynb"), "more.ipynb": notebook(REST)}, "a.ipynb"),
+        ({"hw2_em.ipynb": REFERENCE}, "hw2_em.ipynb"),
+        ({"hw2_em.ipynb": FORMAT_3}, "hw2_em.ipynb"),
+        ({"a.tar": tarred({"./hw2_em.py": REFERENCE})}, "a.tar/hw2_em.py"),
+        ({"a.tar.gz": tarred({"x/hw2_em.py": REFERENCE}, "gz")}, "a.tar.gz/x/hw2_em.py"),
+        ({"a.tar.xz": tarred({"hw2_em.py": REFERENCE}, "xz")}, "a.tar.xz/hw2_em.py"),
+        ({"hw2_em.py": MARIMO}, "hw2_em.py"),
         ({"hw2_em.py": REFERENCE, "old.ipynb": "{", "data.zip": b"junk"}, "hw2_em.py"),
     ],
 )
@@ -45,7 +93,13 @@ def test_the_students_code_is_found(grade_files, files, graded):
 
 def test_other_work_that_was_not_graded_is_named(grade_files):
     result = grade_files({"hw2_em.py": REFERENCE, "draft.py": WRONG})
-    assert "draft.py" in result.notes[0].text
+    assert "draft.py" in result.notes[0].text and "hw2_em.py" in result.notes[0].text
+
+
+def test_hidden_checks_play_no_part_in_the_choice(grade_files):
+    guesses = {f"{name}.py": f"{REFERENCE}sc5_mean = '{name}'" for name in "abcd"}
+    result = grade_files(guesses)
+    assert (result.file, list(lost(result))) == ("a.py", ["sc5"])
 
 
 @pytest.mark.parametrize(
@@ -80,7 +134,11 @@ def test_any_encoding_gives_the_same_score(grade_files, content):
         ({"hw2_em.ipynb": notebook(REFERENCE)[:-40]}, "corrupt notebook"),
         ({"hw2_em.ipynb": '{"cells": [3]}', "hw2_em.py": STUB}, "corrupt notebook"),
         ({"hw2.zip": zipped({"hw2_em.py": REFERENCE})[:-30]}, "corrupt zip"),
-        ({"a.py": REFERENCE, "b.py": WRONG}, "a.py, b.py"),
+        ({"hw2.7z": b"7z\xbc\xaf\x27\x1c" + bytes(30)}, "a 7z archive"),
+        ({"hw2.rar": b"Rar!\x1a\x07\x01" + bytes(30), "hw2_em.py": STUB}, "a RAR archive"),
+        ({"hw2_em.ipynb": CONFLICTED_NOTEBOOK}, "merge conflict"),
+        ({"a.tar.gz": tarred({"../hw2_em.py": REFERENCE}, "gz")}, "leads out"),
+        ({"a.tar.gz": gzip.compress(bytes(2**20)) * 201}, "limit of 200 MB"),
         ({"a.zip": zipped({"../hw2_em.py": REFERENCE})}, "leads out"),
         ({"a.zip": zipped({"hw2_em.py": b"#" * 60 * 2**20})}, "limit of 50 MB"),
         ({"a.zip": zipped({f"{i}.py": b"\0" * 45 * 2**20 for i in range(5)})}, "limit of 200 MB"),

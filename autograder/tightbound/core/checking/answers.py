@@ -48,7 +48,7 @@ class Form(ABC):
 
 
 class Number(Form):
-    """Right within half a unit of the key's third significant figure."""
+    """Right within half a unit of the key's third significant figure, or as it rounds to two."""
 
     wanted = "one number, such as 0.125, 1 / 8 or '12.5%'"
 
@@ -62,7 +62,7 @@ class Number(Form):
 
     def equal(self, answer: float, key: float) -> bool:
         unit = 10.0 ** (math.floor(math.log10(abs(key))) - 2) if key else 1e-3
-        return abs(answer - key) <= unit / 2 * (1 + 1e-9)
+        return abs(answer - key) <= unit / 2 * (1 + 1e-9) or answer == float(f"{key:.2g}")
 
     def near_miss(self, answer: float, key: float) -> Cause | None:
         if self.equal(-answer, key):
@@ -71,14 +71,27 @@ class Number(Form):
             return Cause(
                 "percentage", "Give a share as a fraction of 1, or in quotes with a % sign."
             )
-        if any(answer == float(f"{key:.{figures}g}") for figures in (1, 2)):
+        if answer == float(f"{key:.1g}"):
             return Cause("too-few-figures", "Give at least three significant figures.")
         return None
 
 
+class Share(Number):
+    """A number from 0 to 1, such as a probability. A larger one is read as a percentage."""
+
+    wanted = "one number from 0 to 1, such as 0.125, 1 / 8 or '12.5%'"
+
+    def read(self, value: Any) -> float:
+        number = super().read(value)
+        if not 0 <= number <= 100:
+            raise ValueError
+        return round(number / 100, 12) if number > 1 else number
+
+
 class Numbers(Form):
-    def __init__(self, count: int) -> None:
+    def __init__(self, count: int, each: Number | None = None) -> None:
         self.count = count
+        self.each = each or Number()
         self.wanted = f"{count} numbers in a tuple"
 
     def read(self, value: Any) -> tuple[float, ...]:
@@ -88,10 +101,10 @@ class Numbers(Form):
             value = value.ravel().tolist()
         if not isinstance(value, (tuple, list)) or len(value) != self.count:
             raise ValueError
-        return tuple(Number().read(item) for item in value)
+        return tuple(self.each.read(item) for item in value)
 
     def equal(self, answer: Sequence[float], key: Sequence[float]) -> bool:
-        return all(Number().equal(a, b) for a, b in zip(answer, key, strict=True))
+        return all(self.each.equal(a, b) for a, b in zip(answer, key, strict=True))
 
 
 class Direction(Numbers):

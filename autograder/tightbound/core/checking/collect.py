@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
 import functools
 import inspect
@@ -10,15 +11,15 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeGuard, get_args
 
 import numpy as np
 import pytest
 
-from tightbound.core.checking.check import Check
+from tightbound.core.checking.check import BrokenChecks, Check
 from tightbound.core.checking.checker import Checker
 from tightbound.core.findings import Kind
 
@@ -31,10 +32,6 @@ _UNUSED_PLUGINS = """
     cacheprovider stepwise faulthandler logging junitxml doctest unittest pastebin tmpdir
     legacypath recwarn warnings unraisableexception threadexception setuponly setupplan subtests
 """.split()
-
-
-class BrokenChecks(Exception):
-    """The tests themselves are at fault."""
 
 
 class CheckPlugin:
@@ -70,24 +67,39 @@ class CheckPlugin:
 def check_of(item: pytest.Function) -> Check:
     named = re.fullmatch(r"test_(\w+?)__(\w+)(\[.*\])?", item.name)
     if not named:
-        place = f"{item.path} line {(item.location[1] or 0) + 1}"
-        raise BrokenChecks(f"{place}: name {item.name} as test_<question>__<what_it_checks>.")
+        raise BrokenChecks(
+            f"{_place(item)}: name {item.name} as test_<question>__<what_it_checks>."
+        )
+    if item.get_closest_marker("xfail"):
+        raise BrokenChecks(f"{_place(item)}: {item.name} is marked xfail. Mend it or delete it.")
     title = named[2].replace("_", " ") + (f" {named[3]}" if named[3] else "")
     fixtures = {
         name: item.funcargs[name]
         for name in inspect.signature(item.obj).parameters
         if name in item.funcargs
     }
-    check = Check(named[1], title, "value", item.obj, fixtures)
+    # A fixture may be a function that draws when the test calls it, or a file that the test reads.
+    rewinds: list[Callable[[], object]] = [
+        functools.partial(f.seek, f.tell()) for f in fixtures.values() if _is_open_file(f)
+    ]
     if isinstance(rng := item.funcargs.get("rng"), np.random.Generator):
-        # A fixture may be a function that draws when the test calls it, on every submission.
-        bits = rng.bit_generator
-        check = replace(check, rewind=functools.partial(setattr, bits, "state", bits.state))
+        rewinds.append(
+            functools.partial(setattr, rng.bit_generator, "state", rng.bit_generator.state)
+        )
+    check = Check(named[1], title, "value", item.obj, fixtures, rewinds=rewinds)
     for kind in get_args(Kind):
         if marker := item.get_closest_marker(kind):
             case = marker.args[0] if marker.args else ""
             check = replace(check, kind=kind, case=case, cause=marker.kwargs.get("cause"))
     return check
+
+
+def _place(item: pytest.Item) -> str:
+    return f"{item.path} line {(item.location[1] or 0) + 1}"
+
+
+def _is_open_file(value: object) -> TypeGuard[io.IOBase]:
+    return isinstance(value, io.IOBase) and not value.closed and value.seekable()
 
 
 class _Collector(CheckPlugin):
@@ -100,6 +112,12 @@ class _Collector(CheckPlugin):
     def checker_for(self, item: pytest.Item) -> Checker:
         return self.checker
 
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_fixture_setup(self, fixturedef: Any, request: Any) -> None:
+        """The checks run after pytest has ended, so the course's fixtures must last until exit."""
+        if not fixturedef.func.__module__.startswith("_pytest"):
+            request.addfinalizer = atexit.register
+
     def pytest_pyfunc_call(self, pyfuncitem: pytest.Function) -> bool:
         try:
             self.checks.append(check_of(pyfuncitem))
@@ -111,6 +129,12 @@ class _Collector(CheckPlugin):
         if report.failed:
             self.problems.append(
                 f"{report.nodeid} failed before any submission:\n{report.longrepr}"
+            )
+        elif report.skipped:
+            where = report.longrepr if isinstance(report.longrepr, tuple) else ("", "?", "")
+            self.problems.append(
+                f"{where[0]} line {where[1]}: {report.nodeid} is skipped ({where[2]}). Wrong code "
+                "would earn its marks, so make it run or delete it."
             )
 
     pytest_collectreport = pytest_runtest_logreport

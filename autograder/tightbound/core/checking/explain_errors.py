@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-import builtins
 import difflib
 import re
 
 from tightbound.core.findings import Cause, Failure
-from tightbound.core.running.importer import refused_among
-from tightbound.core.running.loading import Loaded
+from tightbound.core.loading.importer import refused_among
+from tightbound.core.running.interpreter import STANDARD_ERRORS
+from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Outcome, Raised
 from tightbound.core.running.wire import MAX_BYTES, MAX_DEPTH
 
 _LIMITS = f"{MAX_BYTES // 2**20} MB, {MAX_DEPTH} levels of nesting, or far more than is due"
+_NOT_INSTALLED = Cause(
+    "not-installed", "If that module is your own, hand it in too. If not, use NumPy and SciPy."
+)
 _CAUSES = {
     "RecursionError": Cause(
         "endless-recursion", "A function keeps calling itself. Check that it reaches a base case."
@@ -104,7 +107,7 @@ def lost_definition(name: str, loaded: Loaded | None) -> Failure | None:
     if loaded is None:
         return None
     program = loaded.program
-    for index, statement in reversed(list(enumerate(program.everything))):
+    for index, statement in reversed(list(enumerate(program.statements))):
         if name not in statement.binds:
             continue
         where = program.where(statement.file, statement.line)
@@ -112,13 +115,16 @@ def lost_definition(name: str, loaded: Loaded | None) -> Failure | None:
             cause = Cause("syntax-error", f"Python reports: {statement.syntax_error}.")
             return Failure("missing", f"{name} has a syntax error.", where=where, cause=cause)
         for module in statement.imports if statement.is_import else ():
-            if refused := refused_among(module, loaded.runner.refused):
+            if refused := refused_among(module, loaded.runner.rules.refused):
                 return _refused(refused, where)
+        if (error := loaded.failed.get(index)) and error.kind == "ModuleNotFoundError":
+            message = f"{name} comes from {error.name}, which grading does not have."
+            return Failure("missing", message, where=where, cause=_NOT_INSTALLED)
         if index in loaded.failed:
             cause = Cause("skipped-statement", "Mend that line, or do without it.")
             message = f"{name} comes from a statement that could not be run."
             return Failure("missing", message, where=where, cause=cause)
-        if index < len(program.statements) and not statement.is_import:
+        if index in program.main and not statement.is_import:
             break
     return None
 
@@ -136,7 +142,7 @@ def _raised(name: str, error: Raised, loaded: Loaded | None) -> Failure:
             return lost
         return unwritten(name if owner == name else f"{owner}, which {name} calls,")
     if loaded and error.kind == "RefusedImport":
-        return _refused(refused_among(error.name, loaded.runner.refused) or "a module", where)
+        return _refused(refused_among(error.name, loaded.runner.rules.refused) or "a module", where)
     meanings = (meant for text, meant in _MESSAGES.items() if re.search(text, error.message))
     cause = _CAUSES.get(error.kind) or next(meanings, None)
     # A name is repeated only if it stands in the student's line, where it carries no hidden input.
@@ -146,17 +152,14 @@ def _raised(name: str, error: Raised, loaded: Loaded | None) -> Failure:
             return lost
         cause = Cause("undefined-name", f"{named} is not defined. Is it misspelt, or not imported?")
     elif error.kind == "ModuleNotFoundError":
-        cause = Cause("not-installed", "The grader lacks that module. Use NumPy and SciPy.")
+        cause = _NOT_INSTALLED
     elif error.kind == "TypeError" and not where and "positional argument" in error.message:
         cause = Cause("changed-signature", "Keep the stub's parameters, in order, with defaults.")
-    known = (
-        error.kind == "LinAlgError" or error.kind == "AxisError" or hasattr(builtins, error.kind)
-    )
-    message = f"{name} raised {error.kind if known else 'an exception'}."
+    message = f"{name} raised {error.kind if error.kind in STANDARD_ERRORS else 'an exception'}."
     return Failure("raised", message, f"{error.kind}: {error.message}", where, cause)
 
 
 def _function_at(error: Raised, loaded: Loaded | None) -> str:
-    statements = loaded.program.everything if loaded else []
+    statements = loaded.program.statements if loaded else []
     before = [s for s in statements if s.file == error.file and s.line <= error.line]
     return min(before[-1].binds) if before and before[-1].is_definition else ""

@@ -48,6 +48,9 @@ class Forms:
             return result
         return self._named(function, self._namespace[function](result))
 
+    def in_standard_form(self, function: str, got: Any, like: Any) -> Any:
+        return self.standard(function, self.conform(function, got, like))
+
     def _named(self, function: str, result: Any) -> Any:
         if type(result) is tuple and len(result) == len(self.names(function)):
             return self._tuples[function](*result)

@@ -282,7 +282,7 @@ class _Diagnosis:
     def _ask(self, args: tuple[Any, ...]) -> Outcome:
         with contextlib.suppress(Stopped):
             if self.session:
-                return self.session.ask("call", self.name, args, None)
+                return self.session.call(self.name, args)
         return Outcome("missing")
 
     def _only_in_one_dimension(self) -> list[Cause]:

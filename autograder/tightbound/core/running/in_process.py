@@ -4,35 +4,34 @@ from __future__ import annotations
 
 import contextlib
 import ctypes
+import importlib
 import os
 import sys
+import tempfile
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from tightbound.core.running.interpreter import AskReference, Host, OutOfTime
-from tightbound.core.running.session import Session, out_of_time
-from tightbound.core.submission.program import Program
+from tightbound.core.running.interpreter import Interpreter, OutOfTime
+from tightbound.core.running.session import Rules, Session, out_of_time
+from tightbound.core.running.swapping import AskReference
 
 
 class _Watchdog:
-    """Interrupts a thread at a deadline. Unlike a signal, this works on Windows too."""
+    """Interrupts a thread that is late. Unlike a signal, this works on Windows too."""
 
     def __init__(self) -> None:
         self.process = 0
-        self.armed: tuple[int, float, float] | None = None
+        self.armed: tuple[int, Callable[[], bool]] | None = None
 
     @contextlib.contextmanager
-    def within(self, seconds: float) -> Iterator[None]:
+    def until(self, is_late: Callable[[], bool]) -> Iterator[None]:
         if self.process != os.getpid():
             self.process = os.getpid()
             threading.Thread(target=self._watch, daemon=True).start()
-        outer = self.armed
-        # CPU time, so that a busy machine fails no right answer. Behind it, a limit on waiting.
-        deadlines = time.process_time() + seconds, time.monotonic() + 10 * seconds
-        self.armed = threading.get_ident(), *deadlines
+        outer, self.armed = self.armed, (threading.get_ident(), is_late)
         try:
             yield
         finally:
@@ -41,10 +40,8 @@ class _Watchdog:
     def _watch(self) -> None:
         while True:
             time.sleep(0.1)
-            armed = self.armed
             # Someone who is stepping through the code in a debugger may take their time.
-            late = armed and (time.process_time() > armed[1] or time.monotonic() > armed[2])
-            if armed and late and not _debugging(armed[0]):
+            if (armed := self.armed) and armed[1]() and not _debugging(armed[0]):
                 thread = ctypes.c_ulong(armed[0])
                 ctypes.pythonapi.PyThreadState_SetAsyncExc(thread, ctypes.py_object(OutOfTime))
 
@@ -56,52 +53,77 @@ def _debugging(thread: int) -> bool:
     return frame is not None
 
 
-within = _Watchdog().within
+_WATCHDOG = _Watchdog()
+
+
+def within(seconds: float) -> contextlib.AbstractContextManager[None]:
+    deadline = time.process_time() + seconds
+    return _WATCHDOG.until(lambda: time.process_time() > deadline)
 
 
 class LocalSession(Session):
-    def __init__(self, host: Host, seconds: float) -> None:
+    def __init__(self, ask_reference: AskReference | None = None, capture: bool = True) -> None:
         super().__init__()
-        self.host = host
-        self.allow(seconds)
+        self.interpreter = Interpreter(ask_reference, lambda index: self.starting(index), capture)
+        self._folder: tempfile.TemporaryDirectory[str] | None = None
+        self._used, self._running_since = 0.0, 0.0
+        self.allow(float("inf"))
 
     def allow(self, seconds: float) -> None:
-        self.seconds, self.used = seconds, 0.0
+        # CPU time, so that a busy machine fails no right answer. Behind it, a limit on waiting.
+        self._seconds, self._limit = seconds, self.spent() + seconds
+        self._waits_until = time.monotonic() + 10 * seconds
 
     def spent(self) -> float:
-        return self.used
+        since = self._running_since
+        return self._used + (time.process_time() - since if since else 0)
+
+    def work_in_an_empty_folder(self) -> None:
+        """As in grading, so that a data file which will be missing there is missing here."""
+        self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
     def close(self) -> None:
-        self.host.close()
+        if self._folder:
+            self._folder.cleanup()
+
+    def _is_late(self) -> bool:
+        return self.spent() > self._limit or time.monotonic() > self._waits_until
 
     def _exchange(self, request: bytes) -> bytes:
-        folder, started = os.getcwd(), time.process_time()
+        home, self._running_since = os.getcwd(), time.process_time()
+        self._waits_until = time.monotonic() + 10 * self._seconds
         try:
-            with within(self.seconds - self.used):
-                return self.host.answer(request)
+            os.chdir(self._folder.name if self._folder else home)
+            with _WATCHDOG.until(self._is_late):
+                return self.interpreter.answer(request)
         except OutOfTime:
-            raise out_of_time(self.seconds) from None
+            raise out_of_time(self._seconds) from None
         finally:
-            self.used += time.process_time() - started
-            os.chdir(folder)
+            self._used, self._running_since = self.spent(), 0.0
+            os.chdir(home)
 
 
-def session_of(functions: dict[str, Any], seconds: float) -> LocalSession:
+def session_of(namespace: dict[str, Any], seconds: float) -> LocalSession:
     """A session over functions that are already defined in this process."""
-    host = Host()
-    host.namespace.update(functions)
-    return LocalSession(host, seconds)
+    session = LocalSession()
+    session.interpreter.namespace = namespace
+    session.allow(seconds)
+    return session
 
 
 @dataclass
 class LocalRunner:
-    refused: Sequence[str] = ()
-    seconds: float = 10
+    rules: Rules = Rules()
     ask_reference: AskReference | None = None
     capture: bool = True
 
-    def prepare(self, program: Program) -> None:
+    def preload(self, modules: Sequence[str]) -> None:
         os.environ.setdefault("MPLBACKEND", "Agg")  # Or plt.show() would wait for a click.
+        for module in modules:
+            with contextlib.suppress(ImportError):
+                importlib.import_module(module)
 
-    def start(self, replaced: Sequence[str]) -> LocalSession:
-        return LocalSession(Host(self.ask_reference, self.capture), self.seconds)
+    def start(self) -> LocalSession:
+        session = LocalSession(self.ask_reference, self.capture)
+        session.work_in_an_empty_folder()
+        return session

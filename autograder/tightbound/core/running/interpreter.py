@@ -4,111 +4,121 @@ from __future__ import annotations
 
 import builtins
 import contextlib
-import functools
-import inspect
-import marshal
+import os
 import random
-import sys
 import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from types import ModuleType
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tightbound.core.running import other_versions, wire
-from tightbound.core.running.importer import Importer
+from tightbound.core.loading import other_versions
+from tightbound.core.loading.importer import Importer
+from tightbound.core.loading.top_level import Namespace, TopLevel
+from tightbound.core.running import wire
 from tightbound.core.running.output import Output
+from tightbound.core.running.swapping import AskReference, stand_in, swapped
 
-AskReference = Callable[[str, tuple[Any, ...]], tuple[bool, Any]]
-_MODULE = "submission"
+Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
+STANDARD_ERRORS: dict[str, type[BaseException]] = {
+    each.__name__: each
+    for each in [*vars(builtins).values(), np.linalg.LinAlgError, np.exceptions.AxisError]
+    if isinstance(each, type) and issubclass(each, BaseException)
+}
 
 
 class OutOfTime(BaseException):
     """Raised inside student code that runs in this process and has used up its time."""
 
 
-class Host:
-    """Each public method is a request. Its reply is (status, value, arguments' state, printed)."""
+class Interpreter:
+    """Each public method answers the Session method of the same name."""
 
-    def __init__(self, ask_reference: AskReference | None = None, capture: bool = True) -> None:
-        self.module = ModuleType(_MODULE)
-        self.namespace = vars(self.module)
-        self.ask_reference = ask_reference
-        self.output = Output() if capture else None
-        self.importer = Importer({}, [])
-        self.stand_ins: dict[str, Callable[..., Any] | None] = {}
-        self.files: set[str] = set()
-        self.loading = False
+    def __init__(
+        self,
+        ask_reference: AskReference | None = None,
+        starting: Callable[[int], None] = lambda index: None,
+        capture: bool = True,
+    ) -> None:
+        self.namespace: Namespace = {}
+        self.importer = Importer()
+        self.files: set[str] = set()  # Those of the student's code.
+        self._ask_reference = ask_reference
+        self._starting = starting
+        self._output = Output() if capture else None
+        self._folder = ""
+        self._swaps = contextlib.ExitStack()
+
+    @property
+    def namespaces(self) -> list[Namespace]:
+        return [self.namespace, *map(vars, self.importer.modules.values())]
 
     def answer(self, request: bytes | bytearray) -> bytes:
         action, *arguments = wire.decode(request)
-        with self.output.capturing() if self.output else contextlib.nullcontext():
-            try:
-                reply = getattr(self, action)(*arguments)
-            except (KeyboardInterrupt, OutOfTime):
-                raise
-            except BaseException as error:
-                reply = "raised", self._describe(error), None
-            printed = self.output.take() if self.output else ""
+        with self._output.capturing() if self._output else contextlib.nullcontext():
+            with self.importer.installed():
+                reply = self._reply(getattr(self, action), *arguments)
+            printed = self._output.take() if self._output else ""
             try:
                 return wire.encode((*reply, printed))
             except Exception as error:
                 return wire.encode(("unsendable", str(error)[:200], None, printed))
 
     def load(
-        self, compiled: bytes, refused: list[str], replaced: list[Any], indexes: list[int]
-    ) -> tuple[Any, ...]:
-        is_notebook, self.statements, helpers = marshal.loads(compiled)
-        self.files = {
-            code.co_filename for body in [self.statements, *helpers.values()] for code in body
-        }
-        self.stand_ins = dict.fromkeys(name for name, _ in replaced)
-        self.importer = Importer(helpers, refused)
-        self.importer.install()
+        self,
+        packed: bytes,
+        files: list[str],
+        data: list[tuple[str, bytes]],
+        names: list[str],
+        skip: list[int],
+        refused: list[str],
+        packages: list[str] | None,
+    ) -> Reply:
+        self.files, self._folder = set(files), os.getcwd()
+        for name, content in data:
+            with contextlib.suppress(OSError):
+                Path(name).parent.mkdir(parents=True, exist_ok=True)
+                Path(name).write_bytes(content)
         other_versions.restore()
-        shown = self.output.print if self.output else print
-        sys.modules[_MODULE] = self.module
-        self.namespace.update(
-            __name__="__main__" if is_notebook else _MODULE,
-            __file__=f"{_MODULE}.py",
-            __builtins__={**vars(builtins), "print": shown, "display": shown, "exit": sys.exit},
-        )
         _seed_global_generators()
-        for name, parameters in replaced:
-            # It needs a stand-in even if it is missing, or lost to a syntax error.
-            self.namespace[name] = _undefined(name, parameters)
-            self._replace(name)
-        for index in indexes:
-            with contextlib.suppress(Exception, SystemExit):
-                self.run(index)
+        show = self._output.print if self._output else print
+        top = TopLevel(packed, set(skip), self._starting, refused, packages, show)
+        self.namespace, self.importer = vars(top.module), top.importer
+        with self.importer.installed():
+            top.load(names)
+        errors = [
+            (index, error and self._describe(error), index in top.consequences)
+            for index, error in list(top.errors.items())[:1000]
+        ]
+        return "value", (errors, top.overwritten), None
+
+    def begin(self, replaced: list[tuple[str, list[str]]]) -> Reply:
+        self._swaps.close()
+        if self._folder:
+            os.chdir(self._folder)
+            _seed_global_generators()
+        if self._output:
+            self._output.start_again()
+        for name, parameters in replaced if self._ask_reference else []:
+            assert self._ask_reference
+            new = stand_in(name, parameters, self.namespace.get(name), self._ask_reference)
+            self._swaps.enter_context(swapped(name, new, self.namespaces))
         return "value", None, None
 
-    def run(self, index: int) -> tuple[Any, ...]:
-        self.loading = True
-        try:
-            exec(self.statements[index], self.namespace)
-        finally:
-            self.loading = False
-            # At once, so that aliases and default arguments made later get the stand-in too.
-            for name, stand_in in self.stand_ins.items():
-                if name in self.namespace and self.namespace[name] is not stand_in:
-                    self._replace(name)
-        return "value", None, None
-
-    def read(self, name: str) -> tuple[Any, ...]:
+    def read(self, name: str) -> Reply:
         if name not in self.namespace:
             return "missing", None, None
         return "value", self.namespace[name], None
 
-    def call(self, name: str, args: tuple[Any, ...], times: int | None) -> tuple[Any, ...]:
-        """Calls a function once, or `times` times with one generator that moves on."""
+    def call(self, name: str, args: tuple[Any, ...], times: int | None) -> Reply:
         function = self.namespace.get(name)
         if not callable(function):
             return "missing", None, None
         copies = _copy(args)
-        before = [_position(arg) for arg in args]
+        generators = [arg for arg in args if isinstance(arg, np.random.Generator)]
+        before = list(map(_position, generators))
         if times is None:
             value = _call_leniently(function, copies, args)
         else:
@@ -118,30 +128,18 @@ class Host:
                 result = _call_leniently(function, copies, args)
                 value.append(result.copy() if isinstance(result, np.ndarray) else result)
         changed = [i for i, arg in enumerate(args) if _differs(arg, copies[i])]
-        rng_unused = any(before) and before == [_position(arg) for arg in args]
-        return "value", value, (changed, rng_unused)
+        rng_unused = bool(generators) and before == list(map(_position, generators))
+        return "value", value, (changed, rng_unused, generators)
 
-    def close(self) -> None:
-        self.importer.remove()
+    def _reply(self, action: Callable[..., Reply], *arguments: Any) -> Reply:
+        try:
+            return action(*arguments)
+        except (KeyboardInterrupt, OutOfTime):
+            raise
+        except BaseException as error:
+            return "raised", self._describe(error), None
 
-    def _replace(self, name: str) -> None:
-        own = self.namespace[name]
-
-        @functools.wraps(own)
-        def stand_in(*args: Any, **kwargs: Any) -> Any:
-            if self.ask_reference and not self.loading:
-                with contextlib.suppress(TypeError, ValueError):
-                    answered, value = self.ask_reference(name, _positional(own, args, kwargs))
-                    if answered:
-                        return value
-            # The call is outside the contract, so only the student's version knows what it means.
-            return own(*args, **kwargs)
-
-        self.stand_ins[name] = stand_in
-        for namespace in [self.namespace, *map(vars, self.importer.modules)]:
-            namespace.update({key: stand_in for key, value in namespace.items() if value is own})
-
-    def _describe(self, error: BaseException) -> tuple[str, str, str, int, str]:
+    def _describe(self, error: BaseException) -> tuple[Any, ...]:
         frames = [
             (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
         ]
@@ -152,17 +150,11 @@ class Host:
             message = ""
         name = getattr(error, "name", None) if isinstance(error, (NameError, ImportError)) else ""
         kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        return kind, message, own[-1][0], own[-1][1] or 0, str(name or "")
+        return kind, message, own[-1][0], own[-1][1] or 0, str(name or ""), standard_base(error)
 
 
-def _undefined(name: str, parameters: list[str]) -> Callable[..., Any]:
-    def function(*args: Any, **kwargs: Any) -> Any:
-        raise NameError(f"name {name!r} is not defined", name=name)
-
-    kind = inspect.Parameter.POSITIONAL_OR_KEYWORD
-    signature = inspect.Signature([inspect.Parameter(p, kind, default=...) for p in parameters])
-    vars(function)["__signature__"] = signature
-    return function
+def standard_base(error: BaseException) -> str:
+    return next(c.__name__ for c in type(error).__mro__ if STANDARD_ERRORS.get(c.__name__) is c)
 
 
 def _seed_global_generators() -> None:
@@ -193,26 +185,11 @@ def _nothing_strict() -> Iterator[None]:
         yield
 
 
-def _positional(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:
-    """The arguments in order, with `...` for one that is left at its default."""
-    if kwargs:
-        signature = inspect.signature(function)
-        given = signature.bind(*args, **kwargs).arguments
-        args = tuple(given.get(name, ...) for name in signature.parameters)
-    # The pipe cannot move the caller's generator on, so each call gets a child of it.
-    return tuple(
-        np.random.default_rng(arg.integers(2**63)) if isinstance(arg, np.random.Generator) else arg
-        for arg in args
-    )
-
-
 def _copy(args: Sequence[Any]) -> list[Any]:
     return [arg.copy() if isinstance(arg, (np.ndarray, list)) else arg for arg in args]
 
 
-def _position(arg: Any) -> Any:
-    if not isinstance(arg, np.random.Generator):
-        return None
+def _position(arg: np.random.Generator) -> Any:
     return arg.bit_generator.state, getattr(arg.bit_generator.seed_seq, "n_children_spawned", 0)
 
 

@@ -34,6 +34,9 @@ class Output(io.TextIOBase):
         self.unread: list[str] = []
         self.buffer = _Discard()
 
+    def start_again(self) -> None:
+        self.room = MAX_PRINTED
+
     def write(self, text: str) -> int:
         if self.room >= 0:
             self.unread.append(text[: self.room])

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Protocol
 
 from tightbound.core.findings import Cause, Failure
+from tightbound.core.loading import top_level
 from tightbound.core.running import wire
 from tightbound.core.running.output import CUT_NOTICE, MAX_PRINTED
 from tightbound.core.submission.program import Program
@@ -21,6 +22,7 @@ class Raised(NamedTuple):
     file: str = ""
     line: int = 0
     name: str = ""
+    base: str = ""  # Its nearest class that Python or NumPy defines.
 
 
 @dataclass(frozen=True)
@@ -29,6 +31,7 @@ class Outcome:
     value: Any = None
     changed: Sequence[int] = ()
     rng_unused: bool = False
+    generators: Sequence[Any] = ()  # Those among the arguments, as the call left them.
     size: int = 0  # Of the reply, in bytes.
 
 
@@ -55,10 +58,23 @@ def garbled() -> Stopped:
     return Stopped("crashed", "broke its connection to the grader", hint)
 
 
+@dataclass(frozen=True)
+class Rules:
+    """What a course allows student code. With no `packages`, any installed one will do."""
+
+    seconds: float = float("inf")
+    refused: Sequence[str] = ()
+    packages: Sequence[str] | None = None
+
+
 class Session(ABC):
+    """Any method that runs student code can raise Stopped. So do all later ones."""
+
     def __init__(self) -> None:
         self.printed = ""
         self.stopped: Stopped | None = None
+        self.replaced: Sequence[str] = ()
+        self.starting: Callable[[int], None] = lambda index: None  # Of a top-level statement.
 
     @abstractmethod
     def allow(self, seconds: float) -> None:
@@ -66,7 +82,7 @@ class Session(ABC):
 
     @abstractmethod
     def spent(self) -> float:
-        """The seconds used since `allow`."""
+        """The seconds used since it started."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -74,18 +90,39 @@ class Session(ABC):
     @abstractmethod
     def _exchange(self, request: bytes) -> bytes | bytearray: ...
 
-    def ask(self, *request: Any) -> Outcome:
-        """Calls the Host method that `request` names."""
+    def footprint(self) -> object:
+        """Changes if student code leaves a thread or a file behind."""
+        return None
+
+    def load(
+        self, program: Program, names: Sequence[str], skip: Iterable[int], rules: Rules
+    ) -> Outcome:
+        data = list(program.data.items())
+        code = top_level.pack(program), list(program.parts), data
+        return self._ask("load", *code, names, sorted(skip), rules.refused, rules.packages)
+
+    def begin(self, replaced: Mapping[str, Iterable[str]]) -> None:
+        """Starts a question. The reference answers for these functions, given with parameters."""
+        self.printed, self.replaced = "", list(replaced)
+        self._ask("begin", [(name, list(parameters)) for name, parameters in replaced.items()])
+
+    def read(self, name: str) -> Outcome:
+        outcome = self._ask("read", name)
+        return OVERSIZED if outcome.size > SMALL_REPLY else outcome
+
+    def call(self, name: str, args: Sequence[Any], times: int | None = None) -> Outcome:
+        """Calls a function once, or `times` times with one generator that moves on."""
+        return self._ask("call", name, args, times)
+
+    def _ask(self, *request: Any) -> Outcome:
         if self.stopped:
             raise self.stopped
         try:
-            return self._read(self._exchange(wire.encode(request)))
+            reply = self._exchange(wire.encode(request))
+            outcome, printed = read_reply(reply)
         except Stopped as stopped:
             self.stopped = stopped
             raise
-
-    def _read(self, reply: bytes | bytearray) -> Outcome:
-        outcome, printed = read_reply(reply)
         self.printed = (self.printed + printed)[: MAX_PRINTED + len(CUT_NOTICE)]
         return replace(outcome, size=len(reply))
 
@@ -96,35 +133,40 @@ def read_reply(reply: bytes | bytearray) -> tuple[Outcome, str]:
     except wire.WireError:
         raise garbled() from None
     match message:
-        case (str("value"), value, None, str(printed)):
-            return Outcome("value", value), printed
-        case (str("value"), value, (list(changed), bool(rng_unused)), str(printed)):
+        case (status, value, arguments, str(printed)):
+            return read_outcome((status, value, arguments)), printed
+    raise garbled()
+
+
+def read_outcome(reply: Any) -> Outcome:
+    match reply:
+        case (str("value"), value, None):
+            return Outcome("value", value)
+        case (str("value"), value, (list(changed), bool(rng_unused), list(generators))):
             positions = [position for position in changed if type(position) is int]
-            return Outcome("value", value, positions, rng_unused), printed
-        case (
-            str("raised"),
-            (str(kind), str(text), str(file), int(line), str(name)),
-            _,
-            str(printed),
-        ):
-            return Outcome(
-                "raised", Raised(kind[:100], text[:500], file, line, name[:100])
-            ), printed
-        case (str("unsendable"), str(reason), _, str(printed)):
-            return Outcome("unsendable", reason[:200]), printed
-        case (str("missing"), _, _, str(printed)):
-            return Outcome("missing"), printed
+            return Outcome("value", value, positions, rng_unused, generators)
+        case (str("raised"), error, _):
+            return Outcome("raised", read_error(error))
+        case (str("unsendable"), str(reason), _):
+            return Outcome("unsendable", reason[:200])
+        case (str("missing"), _, _):
+            return Outcome("missing")
+    raise garbled()
+
+
+def read_error(error: Any) -> Raised:
+    match error:
+        case (str(kind), str(text), str(file), int(line), str(name), str(base)):
+            return Raised(kind[:100], text[:500], file, line, name[:100], base)
     raise garbled()
 
 
 class Runner(Protocol):
     """Starts sessions: in the sandbox for grading, in this process for one's own code."""
 
-    refused: Sequence[str]
-    seconds: float
+    rules: Rules
 
-    def prepare(self, program: Program) -> None:
-        """Does, off the student's clock, what makes this program's sessions quick to start."""
+    def preload(self, modules: Sequence[str]) -> None:
+        """Imports libraries, off the student's clock."""
 
-    def start(self, replaced: Sequence[str]) -> Session:
-        """An empty session, which may have the reference answer these functions and no others."""
+    def start(self) -> Session: ...

@@ -87,7 +87,7 @@ class _Writer:
         if isinstance(value, np.random.Generator):
             state = value.bit_generator.state
             if state["bit_generator"] == "PCG64":
-                return ["rng", state["state"]["state"], state["state"]["inc"]]
+                return ["rng", *state["state"].values(), state["has_uint32"], state["uinteger"]]
         if value is ...:
             return ["..."]
         if isinstance(value, (np.bool_, np.integer)):
@@ -163,9 +163,10 @@ class _Reader:
         return taken
 
 
-def _generator(state: int, increment: int) -> np.random.Generator:
+def _generator(state: int, increment: int, has_spare: int, spare: int) -> np.random.Generator:
     # Seeding with the state too gives `rng.spawn` children that depend on it.
     bits = np.random.PCG64(int(state))
     position = {"state": int(state), "inc": int(increment)}
-    bits.state = {"bit_generator": "PCG64", "state": position, "has_uint32": 0, "uinteger": 0}  # type: ignore[typeddict-item]
+    whole: Any = {"bit_generator": "PCG64", "state": position}
+    bits.state = whole | {"has_uint32": int(has_spare), "uinteger": int(spare)}
     return np.random.Generator(bits)

@@ -1,124 +1,143 @@
-"""Finds the student's code in whatever was handed in. It runs nothing."""
+"""Chooses the file that counts. The students' checks, pack.py and the grader all ask here.
+
+The rule uses only what a student can see too. Were hidden checks to play a part, every extra file
+would be an extra guess.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
+from collections.abc import Callable, Sequence
+from pathlib import PurePosixPath
 
 from tightbound.core.findings import Note
-from tightbound.core.submission.progress import (
-    NOT_HELPERS,
-    RELEASE_FILES,
-    name_rank,
-    written_parts,
-)
-from tightbound.core.submission.source import Source, decode, read_source
-from tightbound.core.submission.unpacking import Unreadable, Upload
+from tightbound.core.submission.program import Compiled, Program
+from tightbound.core.submission.source import MAX_CHARACTERS, NotSource, Source, read_source
+from tightbound.core.submission.unpacking import PassedOver, Unreadable, Upload
 
-MAX_SOURCE_CHARACTERS = 1_000_000
+MAX_TRIED = 5
+MAX_TOTAL_CHARACTERS = 3 * MAX_CHARACTERS
+_RELEASE_FILES = {"experiments.py", "conftest.py", "test_public.py", "pack.py"}
 
 
-@dataclass(frozen=True)
-class _Candidate:
-    source: Source
-    defined: frozenset[str]
-    written: dict[str, str]
+def choose_file(
+    upload: Upload,
+    homework: str,
+    names: Sequence[str],
+    public_failures: Callable[[Program], int],
+    wish: str = "",
+) -> Program:
+    """The file with the most of `names` written, then the fewest public failures, then by name.
 
-    @property
-    def file(self) -> PurePosixPath:
-        return PurePosixPath(self.source.name)
-
-
-def find_source(path: Path, homework: str, names: Sequence[str]) -> Source:
-    """`names` are the functions and answers that the assignment asks for."""
-    upload = Upload.read(path)
-    sources: dict[str, Source] = {}
-    for name, data in upload.files.items():
-        if PurePosixPath(name).name not in RELEASE_FILES or len(upload.files) == 1:
-            try:
-                sources[name] = _read(name, data)
-            except ValueError as problem:
-                upload.passed_over.append(f"{name} ({problem})")
-    candidates = [_Candidate(source, *written_parts(source, names)) for source in sources.values()]
-    chosen = _choose([c for c in candidates if c.defined], homework)
-    if chosen is None or (not chosen.written and _lost_work(upload)):
-        raise Unreadable(_nothing_found(upload, sources, homework, names))
-    chosen.source.helpers = _helpers(chosen.file, sources) | chosen.source.helpers
-    imports = " ".join(re.findall(r"(?:import|from) .*", "\n".join(chosen.source.parts.values())))
-    others = [c for c in candidates if c.written and c.written != chosen.written]
-    if files := [str(c.file) for c in others if c.file.stem not in imports]:
-        text = f"Also holding work, and not graded: {', '.join(files[:5])}."
-        chosen.source.notes.append(Note("", text))
-    if sum(map(len, chosen.source.helpers.values())) > 5 * MAX_SOURCE_CHARACTERS:
-        raise Unreadable(f"The modules beside {chosen.file} are past the limit of 5 MB together.")
-    return chosen.source
-
-
-def _read(name: str, data: bytes) -> Source:
-    if not data.strip():
-        raise ValueError("empty")
-    text = decode(data)
-    if "\0" in text[:300]:
-        raise ValueError("not a text file")
-    source = read_source(name, text)
-    if sum(map(len, source.parts.values())) > MAX_SOURCE_CHARACTERS:
-        raise ValueError(f"more than the limit of {MAX_SOURCE_CHARACTERS:,} characters of code")
-    return source
-
-
-def _choose(candidates: list[_Candidate], homework: str) -> _Candidate | None:
-    """By name and then by what it defines, but never an untouched file over a filled-in one."""
-    pool = [candidate for candidate in candidates if candidate.written] or candidates
-    if not pool:
-        return None
-    best_name = max(name_rank(homework, candidate.file.name) for candidate in pool)
-    pool = [
-        candidate for candidate in pool if name_rank(homework, candidate.file.name) == best_name
-    ]
-    most = max(pool, key=lambda candidate: len(candidate.written))
-    rivals = [
-        other
-        for other in pool
-        if len(other.written) == len(most.written) and other.written != most.written
-    ]
-    if rivals:
-        files = ", ".join(str(candidate.file) for candidate in [most, *rivals][:5])
-        raise Unreadable(
-            f"Several files hold different answers: {files}. Hand in only one of them."
+    `wish` names a file of the upload, and overrides the rule.
+    """
+    sources = _read_all(upload)
+    compiled: Compiled = {}
+    candidates = [
+        Program(source, sources, upload.entries, compiled)
+        for source in (
+            [s for s in sources if s.name == wish] if wish else _relevant(sources, names)
         )
-    return most
+    ]
+    candidates = [c for c in candidates if any(s.binds & {*names} for s in c.statements)]
+    written = {candidate: len(candidate.written(names)) for candidate in candidates}
+    damaged = [each for each in upload.passed_over if each.may_hold_work]
+    most = max(written.values(), default=0)
+    if not candidates or (damaged and not most and not wish):
+        raise Unreadable(_nothing_found(upload, sources, homework, names))
+    fullest = [candidate for candidate in candidates if written[candidate] == most]
+    fullest.sort(key=lambda candidate: _name_order(homework, candidate.name))
+    chosen, why = fullest[0], "it has the most answers written"
+    if len(fullest) > 1 and most:
+        chosen, why = _by_public_checks(fullest[:MAX_TRIED], public_failures)
+    rivals = [c.name for c in candidates if _holds_other_work(c, chosen, names)]
+    if rivals:
+        text = (
+            f"Work is also in {', '.join(rivals[:5])}, but only one file counts. "
+            f"That is {chosen.name}, because {why}."
+        )
+        chosen.notes.append(Note("", text))
+    chosen.notes += [Note("", f"Could not be read: {each}.") for each in damaged[:3]]
+    return chosen
 
 
-def _lost_work(upload: Upload) -> bool:
-    """Whether the work may be in a file that could not be read, beside an untouched stub."""
-    return any(re.search(r"\.(ipynb|zip|py) \((?!empty)", entry) for entry in upload.passed_over)
+def _read_all(upload: Upload) -> list[Source]:
+    sources = []
+    for name, data in upload.code.items():
+        if PurePosixPath(name).name in _RELEASE_FILES and b"from tightbound" in data:
+            continue
+        try:
+            if data.strip() or name.endswith("__init__.py"):
+                sources.append(read_source(name, data))
+            else:
+                upload.passed_over.append(PassedOver(name, "empty"))
+        except NotSource as problem:
+            upload.passed_over.append(PassedOver(name, str(problem), may_hold_work=True))
+    return sources
 
 
-def _helpers(main: PurePosixPath, sources: dict[str, Source]) -> dict[str, str]:
-    """Modules under the names that work from the main file's folder, and under bare names."""
-    dotted, bare = {}, {}
-    for name, source in sources.items():
-        file = PurePosixPath(name)
-        if file.suffix == ".py" and file != main and not source.is_notebook:
-            module = file.parent if file.stem == "__init__" else file.with_suffix("")
-            bare[module.name] = source.parts[name]
-            if module.is_relative_to(main.parent):
-                dotted[".".join(module.relative_to(main.parent).parts)] = source.parts[name]
-    return {
-        n: text for n, text in (bare | dotted).items() if n.partition(".")[0] not in NOT_HELPERS
-    }
+def _relevant(sources: list[Source], names: Sequence[str]) -> list[Source]:
+    """The files that mention an answer or a file that does. The rest need not be parsed."""
+    relevant: dict[str, Source] = {}
+    words = list(names)
+    while words:
+        mention = re.compile("|".join(map(re.escape, words)))
+        found = [
+            source
+            for source in sources
+            if source.name not in relevant and any(mention.search(p.text) for p in source.all_parts)
+        ]
+        relevant |= {source.name: source for source in found}
+        paths = [PurePosixPath(source.name) for source in found]
+        words = [path.parent.name if path.stem == "__init__" else path.stem for path in paths]
+    texts = {part.text for source in relevant.values() for part in source.all_parts}
+    if sum(map(len, texts)) > MAX_TOTAL_CHARACTERS:
+        raise Unreadable(
+            f"The code is past the limit of {MAX_TOTAL_CHARACTERS:,} characters in all."
+        )
+    return list(relevant.values())
+
+
+def _name_order(homework: str, name: str) -> tuple[object, ...]:
+    """The assignment's own name, then one that holds it; the higher folder; the later copy."""
+    path, homework = PurePosixPath(name.lower()), homework.lower()
+    is_exact = path.name in (f"{homework}.py", f"{homework}.ipynb")
+    holds_it = homework in re.sub(r"[\s-]", "_", path.name)
+    numbers = re.findall(r"\d{1,9}", path.stem.replace(homework, ""))
+    copy = int(numbers[-1]) if numbers else 0
+    return not is_exact, not holds_it, len(path.parts), -copy, path.suffix != ".py", name
+
+
+def _by_public_checks(
+    candidates: list[Program], public_failures: Callable[[Program], int]
+) -> tuple[Program, str]:
+    failures = []
+    for candidate in candidates:
+        failures.append(public_failures(candidate))
+        if not failures[-1]:
+            break
+    chosen = candidates[failures.index(min(failures))]
+    if min(failures) < max(failures):
+        return chosen, "it passes the most public checks"
+    return chosen, "no other does better on the public checks, and its name comes first"
+
+
+def _holds_other_work(candidate: Program, chosen: Program, names: Sequence[str]) -> bool:
+    own = (candidate.statements[index] for index in candidate.main)
+    answers = any(s.binds & {*names} and not s.is_placeholder and not s.is_import for s in own)
+    return answers and candidate.name not in chosen.files
 
 
 def _nothing_found(
-    upload: Upload, sources: dict[str, Source], homework: str, names: Sequence[str]
+    upload: Upload, sources: list[Source], homework: str, names: Sequence[str]
 ) -> str:
     wanted = f"Hand in {homework}.py or {homework}.ipynb."
-    found = [f"{name} (defines none of {', '.join(names[:3])}, ...)" for name in sources]
-    if not found and not upload.passed_over:
+    if not sources and not upload.passed_over:
         return f"The submission is empty. {wanted}"
-    explained_first = sorted(upload.passed_over, key=lambda entry: not entry.endswith(")"))
-    listing = "; ".join(entry[:200] for entry in [*explained_first[:3], *found[:3]])
-    doubt = " Is it the wrong assignment?" if found and not upload.passed_over else ""
-    return f"No work on {homework} could be read. Found: {listing}.{doubt} {wanted}"
+    likeliest = sorted(
+        upload.passed_over, key=lambda each: (not each.may_hold_work, not each.reason)
+    )
+    found = [str(each) for each in likeliest[:3]]
+    found += [f"{s.name[:200]} (answers none of {', '.join(names[:3])}, ...)" for s in sources[:3]]
+    doubt = " Is it the wrong assignment?" if sources and not upload.passed_over else ""
+    return f"No work on {homework} could be read. Found: {'; '.join(found)}.{doubt} {wanted}"

@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import ast
 import re
+import textwrap
 import unicodedata
 import warnings
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+
+from tightbound.core.submission import magics
+from tightbound.core.submission.source import CONFLICT_MARKER
 
 MAX_SYNTAX_ERRORS = 100
 PARSE_ERRORS = (SyntaxError, ValueError, RecursionError, MemoryError, OverflowError)
 _STARTS_STATEMENT = re.compile(r"(?![\s#)\]}]|$|(else|elif|except|finally)\b)")
 _STARTS_DEFINITION = re.compile(r"(async def|def|class)\s|@\w|\w+\s*=\s*\S.*[^,\s]\s*$")
 _DEFINED_NAME = re.compile(r"^(?:\s*def\s+(\w+)|class\s+(\w+)|(\w+)\s*=)", re.MULTILINE)
-_MAGIC = re.compile(r"(\s*)(?:[\w, ]+=\s*)?[%!?].*|(\s*)[\w.]+\?\??\s*")
-_TIMED = re.compile(r"(\s*(?:[\w, ]+=\s*)?)%time\s+(.*)")
-_RUN = re.compile(r"(\s*)%run\s+(?:-i\s+)?(?:\./)?(\w+)(?:\.py)?\s*")
+_PROMPT = re.compile(r">>>( |$)|In \[\d+\]: ")
+_PROMPT_GOES_ON = re.compile(r"\.\.\.( |$)| +\.\.\.:( |$)")
 
 
 @dataclass(frozen=True)
@@ -33,15 +36,31 @@ class Broken:
         return cls(line, reason, names)
 
 
-def split_lines(text: str) -> list[str]:
-    return re.split(r"\r\n|\r|\n", text.lstrip("\ufeff"))
-
-
 def parse(lines: list[str]) -> Iterator[ast.stmt | Broken]:
     try:
-        yield from _parse(lines, 0)
+        nodes: Iterable[ast.stmt | Broken] = _parse(lines, 0)
     except PARSE_ERRORS:
-        yield from _parse_piecemeal(list(lines))
+        nodes = _parse_piecemeal(list(lines))
+    for node in nodes:
+        yield from [node] if isinstance(node, Broken) else _unwrapped(node)
+
+
+def _unwrapped(node: ast.stmt) -> Iterator[ast.stmt | Broken]:
+    """The statements of a cell that a notebook's export, or marimo, has wrapped in something."""
+    if (code := magics.hidden_code(node)) is not None:
+        for inner in parse(textwrap.dedent(code).split("\n")):
+            if isinstance(inner, Broken):
+                yield replace(inner, line=node.lineno)
+            else:
+                for each in ast.walk(inner):
+                    ast.copy_location(each, node)
+                yield inner
+    elif isinstance(node, ast.FunctionDef) and any(
+        ast.unparse(decorator).startswith("app.cell") for decorator in node.decorator_list
+    ):
+        yield from (inner for inner in node.body if not isinstance(inner, ast.Return))
+    else:
+        yield node
 
 
 def _parse(lines: list[str], first: int) -> list[ast.stmt]:
@@ -66,6 +85,12 @@ def _parse_piecemeal(lines: list[str]) -> Iterator[ast.stmt | Broken]:
             retries += 1
             if retries < 20 * MAX_SYNTAX_ERRORS:
                 if _mend(lines, line - 1):
+                    end = max(end, _next_start(lines, line - 1))
+                    continue
+                if "unicode error" in str(error) and lines[start].startswith(('"', "'")):
+                    lines[start] = (
+                        f"r{lines[start]}"  # Colab exports text, TeX and all, as strings.
+                    )
                     continue
                 if (longer := _continuation(lines, line - 1, end, str(error))) > end:
                     end = longer
@@ -75,7 +100,11 @@ def _parse_piecemeal(lines: list[str]) -> Iterator[ast.stmt | Broken]:
             end = next((i for i in later if _starts_function(lines, i)), end)
             found = _DEFINED_NAME.search("\n".join(lines[start:end]))
             names = frozenset(filter(None, found.groups() if found else []))
-            yield Broken.of(error, min(line, end), names)
+            markers = (i + 1 for i in range(start, end) if CONFLICT_MARKER.match(lines[i]))
+            if marker := next(markers, 0):
+                yield Broken(marker, "the markers of an unresolved merge conflict", names)
+            else:
+                yield Broken.of(error, min(line, end), names)
             errors += 1
             if errors == MAX_SYNTAX_ERRORS:
                 yield Broken(end, f"{errors} syntax errors, so the rest was not read", frozenset())
@@ -90,11 +119,19 @@ def _starts_function(lines: list[str], index: int) -> bool:
 def _next_start(lines: list[str], after: int) -> int:
     decorated = after < len(lines) and lines[after].startswith("@")
     for index in range(after + 1, len(lines)):
-        if _STARTS_STATEMENT.match(lines[index]):
+        if _STARTS_STATEMENT.match(lines[index]) and not _is_marker_in_a_block(lines, index):
             if not decorated and not lines[index - 1].endswith("\\"):
                 return index
             decorated = lines[index].startswith("@")
     return len(lines)
+
+
+def _is_marker_in_a_block(lines: list[str], index: int) -> bool:
+    """Cut at such a marker, the first half of a function would pass for all of it."""
+    if not CONFLICT_MARKER.match(lines[index]):
+        return False
+    code = (line for line in lines[index : index + 20] if not CONFLICT_MARKER.match(line))
+    return next(filter(str.strip, code), "").startswith((" ", "\t"))
 
 
 def _continuation(lines: list[str], line: int, end: int, error: str) -> int:
@@ -110,14 +147,19 @@ def _continuation(lines: list[str], line: int, end: int, error: str) -> int:
 
 
 def _mend(lines: list[str], index: int) -> bool:
-    """Rewrites a Jupyter magic, or an answer typed in full-width characters, as plain Python."""
+    """Rewrites as plain Python what worked in a notebook or was pasted from one. Says if it did."""
     line = lines[index]
-    if timed := _TIMED.fullmatch(line):
-        lines[index] = timed[1] + timed[2]
-    elif run := _RUN.fullmatch(line):
-        lines[index] = f"{run[1]}from {run[2]} import *"
-    elif magic := _MAGIC.fullmatch(line):
-        lines[index] = (magic[1] or magic[2] or "") + "pass"
-    elif re.match(r"\w+\s*=", line):
+    if prompt := _PROMPT.match(line):
+        lines[index] = line[prompt.end() :]
+        for later in range(index + 1, len(lines)):
+            if not (prompt := _PROMPT_GOES_ON.match(lines[later])):
+                break
+            lines[later] = lines[later][prompt.end() :]
+    elif (plain := magics.as_python(line)) != line:
+        lines[index] = plain
+        goes_on, later = line.endswith("\\") and plain.endswith("pass"), index + 1
+        while goes_on and later < len(lines):
+            goes_on, lines[later], later = lines[later].endswith("\\"), "", later + 1
+    elif re.match(r"\w+\s*=", line):  # An answer typed in full-width characters.
         lines[index] = unicodedata.normalize("NFKC", line).replace("\u2212", "-")
     return lines[index] != line

@@ -1,200 +1,207 @@
-"""A submission compiled statement by statement, with what each statement binds and uses."""
+"""A main file, compiled, with the modules that it imports and the data files that it names."""
 
 from __future__ import annotations
-import __future__
 
 import ast
-import copy
-import marshal
-import warnings
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+import contextlib
+import re
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
-from types import CodeType
+from pathlib import PurePosixPath
 
-from tightbound.core.submission.parsing import PARSE_ERRORS, Broken, parse, split_lines
+from tightbound.core.findings import Line, Note, Part
+from tightbound.core.submission.parsing import parse
 from tightbound.core.submission.source import Source
+from tightbound.core.submission.statements import Statement, prepare, read_statements
+from tightbound.core.submission.unpacking import Entry
 
-_DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
-_NOTHING = compile("", "<submission>", "exec")
-
-
-@dataclass
-class Statement:
-    file: str
-    line: int
-    code: CodeType = _NOTHING
-    syntax_error: str = ""
-    is_import: bool = False
-    is_definition: bool = False
-    binds: set[str] = field(default_factory=set)
-    changes: set[str] = field(default_factory=set)  # As in `x[0] = 1` and `x.append(1)`.
-    globals: set[str] = field(default_factory=set)  # Bound when this function is called.
-    uses: set[str] = field(default_factory=set)
-    imports: set[str] = field(default_factory=set)
-    attributes: set[str] = field(default_factory=set)  # As "np.mat".
+MAX_DATA_MB = 16
+MAX_DATA_FILES = 200
+_LIBRARIES = {"numpy", "scipy", "matplotlib", "tqdm"}
+_NEVER_SHADOWED = {*sys.builtin_module_names, "os", "math", "numpy", "scipy"}
+Compiled = dict[Part, list[Statement]]
 
 
 class Program:
-    def __init__(self, source: Source) -> None:
+    """`others` and `entries` are the upload's other files. Candidates can share one `compiled`."""
+
+    def __init__(
+        self,
+        source: Source,
+        others: Iterable[Source] = (),
+        entries: Mapping[str, Entry] | None = None,
+        compiled: Compiled | None = None,
+    ) -> None:
+        self.name = source.name
         self.is_notebook = source.is_notebook
-        self.notes = source.notes
-        self.lines: dict[str, list[str]] = {}
-        self.statements = [
-            statement for file, text in source.parts.items() for statement in self._read(file, text)
-        ]
-        self.helpers: dict[str, list[Statement]] = {}
-        wanted = [module for statement in self.statements for module in statement.imports]
-        while wanted:
-            module = wanted.pop()
-            if "." in module:
-                wanted.append(module.rpartition(".")[0])
-            if module in source.helpers and module not in self.helpers:
-                file = module.replace(".", "/") + ".py"
-                self.helpers[module] = list(self._read(file, source.helpers[module]))
-                for name in {name for s in self.helpers[module] for name in s.imports}:
-                    wanted += [name, f"{module}.{name}", f"{module.rpartition('.')[0]}.{name}"]
-        self.everything = self.statements + [s for body in self.helpers.values() for s in body]
-        self._writers = self._index_writers()
+        self.ran_cleanly = source.ran_cleanly
+        self.notes: list[Note] = []
+        self.parts: dict[str, Part] = {}
+        self.statements: list[Statement] = []  # The main file's, and then its modules'.
+        self._entries = entries or {}
+        self._compiled = {} if compiled is None else compiled
+        self._indexes: dict[Part, range] = {}
+        self.main = self._add(source.parts)
+        self.modules: dict[str, list[int]] = {}
+        self._follow_imports(source, _importable(source, others))
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Program:
+        return cls(Source.of(name, text))
+
+    @property
+    def files(self) -> list[str]:
+        return list(dict.fromkeys([self.name, *(part.file for part in self.parts.values())]))
 
     @cached_property
-    def compiled(self) -> bytes:
-        helpers = {name: [s.code for s in body] for name, body in self.helpers.items()}
-        return marshal.dumps((self.is_notebook, [s.code for s in self.statements], helpers))
+    def lines(self) -> dict[str, list[str]]:
+        return {label: part.text.split("\n") for label, part in self.parts.items()}
 
-    def reach(self, names: Iterable[str]) -> set[str]:
-        """These names and every global that their values can depend on."""
+    def written(self, names: Iterable[str]) -> set[str]:
+        """Those of the names that it or one of its modules has filled in."""
+        written: set[str] = set()
+        for body in [self.main, *self.modules.values()]:
+            own = [s for s in map(self.statements.__getitem__, body) if not s.is_import]
+            last = {name: statement for statement in own for name in statement.binds}
+            written.update(name for name, s in last.items() if not s.is_placeholder)
+        return written.intersection(names)
+
+    def reach(self, name: str) -> set[str]:
+        """The name, and every name that its definition mentions, directly or not."""
         found: set[str] = set()
-        pending = [*names, "*"]
+        pending = [name]
         while pending:
             if (name := pending.pop()) not in found:
                 found.add(name)
-                pending += [used for s in self._writers.get(name, []) for used in s.uses]
+                pending += [used for s in self._binders.get(name, []) for used in s.uses]
         return found
+
+    @cached_property
+    def _binders(self) -> dict[str, list[Statement]]:
+        binders: dict[str, list[Statement]] = {}
+        for statement in self.statements:
+            for name in statement.binds:
+                binders.setdefault(name, []).append(statement)
+        return binders
+
+    def unused_imports(self, names: Sequence[str]) -> set[int]:
+        """Imports of libraries whose name stands nowhere else. Each can take a second to run."""
+        words = Counter(w for part in self.parts.values() for w in re.findall(r"\w+", part.text))
+        return {
+            index
+            for index, statement in enumerate(self.statements)
+            if statement.is_import
+            and all(module.partition(".")[0] in _LIBRARIES for module in statement.imports)
+            and all(words[name] == 1 and name not in names for name in statement.binds)
+        }
+
+    @cached_property
+    def data(self) -> dict[str, bytes]:
+        """The files in or below the main file's folder whose name, folder or type it quotes."""
+        quoted = {
+            w for s in self.statements for text in s.strings for w in re.split(r"[/\\*]", text)
+        }
+        folder, room = PurePosixPath(self.name).parent, MAX_DATA_MB * 2**20
+        data: dict[str, bytes] = {}
+        for name, entry in self._entries.items():
+            if folder not in PurePosixPath(name).parents:
+                continue
+            path = PurePosixPath(name).relative_to(folder)
+            if quoted.isdisjoint([path.name, path.parts[0], path.suffix or path.name]):
+                continue
+            if entry.size > room or len(data) == MAX_DATA_FILES:
+                limit = f"{MAX_DATA_MB} MB and {MAX_DATA_FILES} files"
+                self.notes.append(Note("", f"{name} was left out: data files may take {limit}."))
+                continue
+            with contextlib.suppress(Exception):  # A damaged one is missing, and the load says so.
+                data[str(path)], room = entry.read(), room - entry.size
+        return data
 
     def where(self, file: str, line: int) -> str:
         """A place with the student's own line of code. Empty if there is no such place."""
-        lines = self.lines.get(file, [])
-        if not 1 <= line <= len(lines):
-            return ""
-        return f"{file} line {line}: {lines[line - 1].strip()[:160]}"
+        found = self.line(file, line)
+        return f"{file} line {line}: {found.code}" if found else ""
 
-    def _read(self, file: str, text: str) -> Iterator[Statement]:
-        self.lines[file] = split_lines(text)
+    def line(self, file: str, line: int, hint: str = "") -> Line | None:
+        if not 1 <= line <= len(self.lines.get(file, [])):
+            return None
+        part = self.parts[file]
+        return Line(part.file, line, part.cell, self.lines[file][line - 1].strip()[:160], hint)
+
+    def trees(self, file: str) -> Iterator[ast.stmt]:
+        """Parsed anew, since the trees of a long file take a hundred times its size to keep."""
         for node in parse(self.lines[file]):
-            if isinstance(node, Broken):
-                yield _broken(file, node)
-            else:
-                yield from (_compile(file, single) for single in _one_import_each(node))
+            if isinstance(node, ast.stmt):
+                prepare(node)
+                yield node
 
-    def _index_writers(self) -> dict[str, list[Statement]]:
-        modules = {name for s in self.everything if s.is_import for name in s.binds}
-        setters = {name: s.globals for s in self.everything if s.globals for name in s.binds}
-        writers: dict[str, list[Statement]] = {}
-        for statement in self.everything:
-            statement.changes -= modules
-            if not statement.is_definition:
-                statement.changes.update(*(setters.get(name, ()) for name in statement.uses))
-            for name in statement.binds | statement.changes:
-                writers.setdefault(name, []).append(statement)
-        return writers
+    def _add(self, parts: Sequence[Part]) -> list[int]:
+        for part in parts:
+            if part not in self._compiled:
+                self._compiled[part] = list(read_statements(part.label, part.text.split("\n")))
+            if part not in self._indexes:
+                start = len(self.statements)
+                self.statements += self._compiled[part]
+                self._indexes[part] = range(start, len(self.statements))
+                self.parts[part.label] = part
+        return [index for part in parts for index in self._indexes[part]]
 
+    def _follow_imports(self, source: Source, importable: dict[str, list[Part]]) -> None:
+        wanted = [*map(module_name, source.written_files), *self._wanted_by("", self.main)]
+        while wanted:
+            name = wanted.pop()
+            if name in importable and name not in self.modules:
+                self.modules[name] = self._add(importable[name])
+                wanted += self._wanted_by(name, self.modules[name])
 
-def _broken(file: str, broken: Broken) -> Statement:
-    return Statement(file, broken.line, syntax_error=broken.reason, binds=set(broken.names))
-
-
-def _one_import_each(node: ast.stmt) -> list[ast.stmt]:
-    """`import numpy, seaborn` must not lose numpy where seaborn is missing."""
-    if isinstance(node, ast.Import):
-        # `import scipy.cluster` binds scipy too, whether or not the rest is refused.
-        binds_scipy = any(a.name.startswith("scipy.") and not a.asname for a in node.names)
-        bound = [ast.copy_location(ast.alias("scipy"), node)] * binds_scipy
-        return [ast.copy_location(ast.Import([alias]), node) for alias in [*bound, *node.names]]
-    if isinstance(node, ast.ImportFrom):
-        return [
-            ast.copy_location(ast.ImportFrom(node.module, [alias], node.level), node)
-            for alias in node.names
-        ]
-    return [node]
+    def _wanted_by(self, module: str, body: list[int]) -> list[str]:
+        """Every name under which these statements may ask for a module, relative ones included."""
+        names: set[str] = set()
+        for statement in map(self.statements.__getitem__, body):
+            names |= statement.imports
+            if statement.uses & {"__run__", "import_module", "__import__"}:
+                names.update(map(module_name, statement.strings))
+        packages = ["", *(f"{package}." for package in _with_packages(module))]
+        full = (package + name for name in names for package in packages)
+        return sorted({each for name in full for each in _with_packages(name)})
 
 
-def _compile(file: str, node: ast.stmt) -> Statement:
-    statement = Statement(file, node.lineno)
-    statement.is_import = isinstance(node, (ast.Import, ast.ImportFrom))
-    statement.is_definition = isinstance(node, _DEFINITIONS)
-    _survey(node, statement)
-    if isinstance(node, _DEFINITIONS):
-        statement.binds, statement.changes = {node.name}, set()
-    if isinstance(node, ast.FunctionDef):
-        used = statement.uses | statement.globals
-        node.body = [_drop_if_unused(inner, used) for inner in node.body]
-        node = _bare_if_decorator_is_missing(node)
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            # Annotations stay unevaluated, so a missing typing package cannot cost a function.
-            flags = __future__.annotations.compiler_flag
-            statement.code = compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
-    except PARSE_ERRORS as error:
-        line = getattr(error, "lineno", None) or node.lineno
-        return _broken(file, Broken.of(error, line, frozenset(statement.binds)))
-    statement.uses &= _global_names(statement.code)
-    return statement
+def module_name(path: str) -> str:
+    """The name under which a file is imported or run. A notebook keeps its ending."""
+    parts = [part for part in re.split(r"[/\\]", path.removesuffix(".py")) if part.strip(".")]
+    return ".".join(parts).removesuffix(".__init__")
 
 
-def _survey(root: ast.stmt, statement: Statement) -> None:
-    for node in ast.walk(root):
-        if isinstance(node, ast.Name):
-            (statement.binds if isinstance(node.ctx, ast.Store) else statement.uses).add(node.id)
-        elif isinstance(node, (ast.Attribute, ast.Subscript)):
-            if isinstance(node.ctx, ast.Store):
-                statement.changes.update(_base_name(node))
-            elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name):
-                statement.attributes.add(f"{node.value.id}.{node.attr}")
-        elif isinstance(node, ast.Expr) and isinstance(node.value, ast.Call):
-            if isinstance(node.value.func, ast.Attribute):
-                statement.changes.update(_base_name(node.value.func))
-        elif isinstance(node, (ast.Import, ast.ImportFrom)):
-            prefix = f"{node.module}." if isinstance(node, ast.ImportFrom) and node.module else ""
-            statement.imports.update(prefix + alias.name for alias in node.names)
-            statement.binds.update(_imported_names(node))
-        elif isinstance(node, _DEFINITIONS):
-            statement.binds.add(node.name)
-        elif isinstance(node, ast.Global):
-            statement.globals.update(node.names)
+def _with_packages(module: str) -> list[str]:
+    parts = module.split(".")
+    return [".".join(parts[:end]) for end in range(1, len(parts) + 1)]
 
 
-def _imported_names(node: ast.Import | ast.ImportFrom) -> set[str]:
-    return {alias.asname or alias.name.partition(".")[0] for alias in node.names}
-
-
-def _drop_if_unused(node: ast.stmt, used: set[str]) -> ast.stmt:
-    """An import that a function never uses must not cost it, refused or missing."""
-    if isinstance(node, (ast.Import, ast.ImportFrom)) and not _imported_names(node) & used:
-        return ast.copy_location(ast.Pass(), node)
-    return node
-
-
-def _bare_if_decorator_is_missing(function: ast.FunctionDef) -> ast.stmt:
-    """`@numba.njit` must not cost a function where numba is not installed."""
-    if not function.decorator_list:
-        return function
-    bare = copy.copy(function)
-    bare.decorator_list = []
-    handler = ast.ExceptHandler(ast.Name("NameError", ast.Load()), None, [bare])
-    attempt = ast.copy_location(ast.Try([function], [handler], [], []), function)
-    return ast.fix_missing_locations(attempt)
-
-
-def _base_name(node: ast.expr) -> list[str]:
-    while isinstance(node, (ast.Attribute, ast.Subscript)):
-        node = node.value
-    return [node.id] if isinstance(node, ast.Name) else []
-
-
-def _global_names(code: CodeType) -> set[str]:
-    inner = [_global_names(const) for const in code.co_consts if isinstance(const, CodeType)]
-    # co_names holds attributes too. A local `mean` beside `X.mean()` is no global.
-    local = {*code.co_varnames, *code.co_cellvars, *code.co_freevars}
-    return (set(code.co_names) - local).union(*inner)
+def _importable(main: Source, others: Iterable[Source]) -> dict[str, list[Part]]:
+    """Modules by name. One that lies elsewhere answers too: `sys.path` may have led to it."""
+    folder = PurePosixPath(main.name).parent
+    elsewhere: dict[str, list[Part]] = {}
+    beside: dict[str, list[Part]] = {}
+    # Scripts come last, and so win over a notebook of the same name.
+    for source in sorted(others, key=lambda other: other.name.endswith(".py")):
+        path = PurePosixPath(source.name)
+        if source is main or path.suffix not in (".py", ".ipynb"):
+            continue
+        for start in range(len(path.parts)):
+            name = module_name("/".join(path.parts[start:]))
+            names = [name]
+            if path.suffix == ".ipynb":
+                stem = name.removesuffix(".ipynb")
+                names += [stem, f"ipynb.fs.full.{stem}", f"ipynb.fs.defs.{stem}"]
+            if path.parts[:start] == folder.parts:
+                beside |= dict.fromkeys(names, source.parts)
+            elif name.partition(".")[0] not in {*sys.stdlib_module_names, *_LIBRARIES}:
+                elsewhere |= dict.fromkeys(names, source.parts)
+    written = {module_name(path): parts for path, parts in main.written_files.items()}
+    bare = {name.rpartition(".")[2]: parts for name, parts in written.items()}
+    modules = elsewhere | bare | beside | written
+    if not main.is_notebook:
+        modules.pop(PurePosixPath(main.name).stem, None)  # That name leads to the main file.
+    return {n: p for n, p in modules.items() if n.partition(".")[0] not in _NEVER_SHADOWED}

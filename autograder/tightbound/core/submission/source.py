@@ -1,4 +1,4 @@
-"""A notebook's code cells as Python source. Nothing here runs them."""
+"""A script or a notebook as Python source text."""
 
 from __future__ import annotations
 
@@ -9,23 +9,34 @@ import re
 import textwrap
 import tokenize
 from dataclasses import dataclass, field
+from typing import Any
 
-from tightbound.core.findings import Note
+from tightbound.core.findings import Part
+from tightbound.core.submission import magics
 
-_CELL_MAGIC = re.compile(r"\s*%%(\w+)(.*)")
-# These run the cell's body in the notebook's own namespace. %%timeit, %%bash and the rest do not.
-_TRANSPARENT = {"time", "capture", "prun", "debug", "memit"}
+MAX_CHARACTERS = 1_000_000
+CONFLICT_MARKER = re.compile(r"^(<{7} .*|\|{7} .*|={7}|>{7} .*)\r?$", re.MULTILINE)
+
+
+class NotSource(ValueError):
+    """The message says what the file is instead, as in "a corrupt notebook"."""
 
 
 @dataclass
 class Source:
-    """The code to grade, in parts that are parsed one by one, and the modules it may import."""
-
     name: str
-    parts: dict[str, str]
-    helpers: dict[str, str] = field(default_factory=dict)
-    is_notebook: bool = False
-    notes: list[Note] = field(default_factory=list)
+    parts: list[Part]
+    is_notebook: bool = False  # Or a script that was exported from one.
+    written_files: dict[str, list[Part]] = field(default_factory=dict)  # By `%%writefile`.
+    ran_cleanly: set[str] = field(default_factory=set)  # Cells that were saved with no error.
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Source:
+        return cls(name, [Part(name, text)])
+
+    @property
+    def all_parts(self) -> list[Part]:
+        return [*self.parts, *(part for parts in self.written_files.values() for part in parts)]
 
 
 def decode(data: bytes) -> str:
@@ -38,32 +49,50 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8-sig", "replace")
 
 
-def read_source(name: str, text: str) -> Source:
-    """Raises ValueError for a corrupt notebook."""
-    if name.lower().endswith(".ipynb") or re.match(r'\s*\{\s*"(cells|metadata|nbformat)"', text):
-        return _read_notebook(name, text)
-    return Source(name, {name: text})
+def read_source(name: str, data: bytes) -> Source:
+    """What a file holds decides whether it is a notebook, since its name may be wrong."""
+    text = decode(data)
+    if "\0" in text[:300]:
+        raise NotSource("not a text file")
+    if re.match(r'\s*(<{7} .*\s*)?\{\s*("|\Z|<{7})', text):
+        source = _read_notebook(name, text)
+    else:
+        text = _normalised(text)
+        source = Source(name, [Part(name, magics.uncommented(text))], magics.is_exported(text))
+    if sum(len(part.text) for part in source.all_parts) > MAX_CHARACTERS:
+        raise NotSource(f"more than the limit of {MAX_CHARACTERS:,} characters of code")
+    return source
+
+
+def _normalised(text: str) -> str:
+    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
 
 
 def _read_notebook(name: str, text: str) -> Source:
-    source = Source(name, {}, is_notebook=True)
+    source = Source(name, [], is_notebook=True)
     try:
-        cells = [
-            (number, "".join(cell.get("source") or ""))
-            for number, cell in enumerate(json.loads(text)["cells"], start=1)
-            if cell.get("cell_type") == "code"
-        ]
+        notebook = json.loads(text)
+        sheets = notebook.get("worksheets", [notebook])  # Format 3 has its cells in worksheets.
+        for number, cell in enumerate((c for sheet in sheets for c in sheet["cells"]), start=1):
+            if cell.get("cell_type") == "code":
+                _add_cell(source, number, cell)
     except (ValueError, TypeError, KeyError, AttributeError, RecursionError):
-        raise ValueError("a corrupt notebook") from None
-    for number, code in cells:
-        if magic := _CELL_MAGIC.match(code):
-            body = code[magic.end() :]
-            if magic[1] in ("writefile", "file") and magic[2].strip().endswith(".py"):
-                module = magic[2].split()[-1].removesuffix(".py").replace("/", ".")
-                before = source.helpers.get(module, "") if " -a" in magic[2] else ""
-                source.helpers[module] = before + body[1:] + "\n"
-            if magic[1] not in _TRANSPARENT:
-                continue
-            code = "\n" * magic[0].count("\n") + body
-        source.parts[f"{name} cell {number}"] = textwrap.dedent(code)
+        if CONFLICT_MARKER.search(text):
+            raise NotSource("a notebook with the markers of an unresolved merge conflict") from None
+        raise NotSource("a corrupt notebook") from None
     return source
+
+
+def _add_cell(source: Source, number: int, cell: dict[str, Any]) -> None:
+    code = _normalised("".join(cell.get("source") or cell.get("input") or ""))
+    body = magics.read_cell(code)
+    part = Part(source.name, textwrap.dedent(body.code), number)
+    if body.writes:
+        before = source.written_files.get(body.writes, []) if body.appends else []
+        source.written_files[body.writes] = [*before, part]
+    elif body.code:
+        source.parts.append(part)
+    outputs = cell.get("outputs")
+    if cell.get("execution_count") and isinstance(outputs, list):
+        kinds = [output.get("output_type") for output in outputs if isinstance(output, dict)]
+        source.ran_cleanly.update([] if "error" in kinds else [part.label])

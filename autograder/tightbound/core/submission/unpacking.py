@@ -1,136 +1,215 @@
-"""Reads the files of a submission that could be code, within limits. It writes nothing."""
+"""Lists the files of a submission, within limits. It writes nothing."""
 
 from __future__ import annotations
 
+import functools
+import importlib
 import io
 import os
 import re
 import stat
+import tarfile
 import zipfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
-
-from tightbound.core.submission.progress import ENVIRONMENT_MARKS
+from typing import NamedTuple
 
 MAX_FILE_MB = 50
 MAX_TOTAL_MB = 200
 MAX_ENTRIES = 100_000
 MAX_CODE_FILES = 500
-MAX_ZIP_DEPTH = 4
+MAX_ARCHIVE_DEPTH = 4
 _CLUTTER = {"__MACOSX", "__pycache__", "site-packages", "dist-packages", "node_modules"}
-_CLUTTER |= {"tightbound"}  # The checks that a release carries.
-_CODE = re.compile(r".*\.(py|ipynb)(\W.*)?|.*\.(txt|zip)|[^.]*", re.IGNORECASE)
+ENVIRONMENT_MARKS = {"pyvenv.cfg", "conda-meta"}
+_ENVIRONMENT_PARTS = {"bin", "Scripts", "Lib", "lib64", "include", "share", "Library", "DLLs"}
+_ARCHIVE = re.compile(r".*\.(zip|tar|t?gz|t?xz|t?bz2|7z|rar)", re.IGNORECASE)
+_CODE = re.compile(r".*\.(py|ipynb)(\W.*)?", re.IGNORECASE)
+_MAYBE_CODE = re.compile(r".*\.txt|[^.]*", re.IGNORECASE)
+# What pack.py and the notebook's export leave in a release: older copies of the files beside them.
+_EARLIER_UPLOAD = re.compile(r".*_(upload|\d{4}_\d\d_\d\dT[\d_]+)\.zip")
+_COMPRESSIONS = {b"\x1f\x8b": "gzip", b"\xfd7zXZ": "lzma", b"BZh": "bz2"}
+_UNOPENED = {
+    b"7z\xbc\xaf": "a 7z archive, which cannot be opened here: make a zip instead",
+    b"Rar!": "a RAR archive, which cannot be opened here: make a zip instead",
+}
+_LINK = "a symbolic link, which is not followed"
 
 
 class Unreadable(Exception):
     """The submission holds nothing to grade. The message tells the student why."""
 
 
+class Entry(NamedTuple):
+    """A file that has not been read yet."""
+
+    size: int
+    read: Callable[[], bytes]
+    problem: str = ""
+
+
+class PassedOver(NamedTuple):
+    name: str
+    reason: str = ""
+    may_hold_work: bool = False
+
+    def __str__(self) -> str:
+        return f"{self.name[:200]} ({self.reason})" if self.reason else self.name[:200]
+
+
 @dataclass
 class Upload:
-    files: dict[str, bytes] = field(default_factory=dict)
-    passed_over: list[str] = field(default_factory=list)  # Each with the reason, where not plain.
-    _entries: int = 0
-    _bytes: int = 0
+    code: dict[str, bytes] = field(default_factory=dict)  # The files that could be code.
+    entries: dict[str, Entry] = field(default_factory=dict)  # Every file, since code may load it.
+    passed_over: list[PassedOver] = field(default_factory=list)
+    _listed: int = 0
+    _unpacked: int = 0
 
     @classmethod
     def read(cls, path: Path) -> Upload:
         upload = cls()
         if path.is_symlink():
-            raise Unreadable(f"{path.name} is a symbolic link, which is not followed.")
+            raise Unreadable(f"{path.name} is {_LINK}.")
         if path.is_dir():
-            upload._add_folder(path)
-        else:
-            upload._add_file(path, path.name)
+            upload._add_all("", upload._list_folder(path), lambda p: (path / p).exists(), depth=0)
+        elif path.is_file():
+            upload._open(path.name, Entry(path.stat().st_size, path.read_bytes), depth=0)
         return upload
 
-    def _add_folder(self, root: Path) -> None:
+    def _list_folder(self, root: Path) -> Iterator[tuple[PurePosixPath, Entry]]:
         for folder, folders, names in os.walk(root):
-            if ENVIRONMENT_MARKS & {*folders, *names} and Path(folder) != root:
-                folders.clear()
-                continue
-            folders[:] = sorted(name for name in folders if not _is_clutter(name))
+            here = PurePosixPath(Path(folder).relative_to(root).as_posix())
+            links = [name for name in folders if Path(folder, name).is_symlink()]
+            folders[:] = sorted(
+                name
+                for name in folders
+                if not _is_clutter(here / name, lambda p: (root / p).exists())
+            )
             self._count(len(folders) + len(names))
-            for path in (Path(folder, name) for name in sorted(names) if not _is_clutter(name)):
-                name = path.relative_to(root).as_posix()
+            for path in (Path(folder, name) for name in sorted([*names, *links])):
                 if path.is_symlink():
-                    self.passed_over.append(f"{name} (a symbolic link, which is not followed)")
-                elif _CODE.fullmatch(path.name):
-                    self._add_file(path, name)
-                else:
-                    self.passed_over.append(name)
+                    yield here / path.name, Entry(0, bytes, _LINK)
+                elif path.is_file():
+                    yield here / path.name, Entry(path.stat().st_size, path.read_bytes)
 
-    def _add_file(self, path: Path, name: str) -> None:
-        if path.is_file():
-            self._add(name, path.stat().st_size, path.read_bytes, depth=0)
+    def _add_all(
+        self,
+        prefix: str,
+        listing: Iterable[tuple[PurePosixPath, Entry]],
+        exists: Callable[[PurePosixPath], bool],
+        depth: int,
+    ) -> None:
+        is_clutter = functools.cache(lambda path: _is_clutter(path, exists))
+        for path, entry in listing:
+            if any(map(is_clutter, [path, *path.parents])):
+                continue
+            name = f"{prefix}{path}"
+            is_wanted = bool(_CODE.fullmatch(path.name) or _ARCHIVE.fullmatch(path.name))
+            if entry.problem:
+                self.passed_over.append(PassedOver(name, entry.problem, is_wanted))
+                continue
+            self.entries[name] = entry
+            if is_wanted or _MAYBE_CODE.fullmatch(path.name):
+                self._open(name, entry, depth)
+            else:
+                self.passed_over.append(PassedOver(name))
 
-    def _add(self, name: str, size: int, read: Callable[[], bytes], depth: int) -> None:
-        is_zip = name.lower().endswith(".zip")
-        if size > (MAX_TOTAL_MB if is_zip else MAX_FILE_MB) * 2**20:
-            limit = MAX_TOTAL_MB if is_zip else MAX_FILE_MB
-            self.passed_over.append(f"{name} (larger than the limit of {limit} MB)")
+    def _open(self, name: str, entry: Entry, depth: int) -> None:
+        is_archive, is_code = bool(_ARCHIVE.fullmatch(name)), bool(_CODE.fullmatch(name))
+        limit = MAX_TOTAL_MB if is_archive else MAX_FILE_MB
+        if entry.size > limit * 2**20:
+            reason = f"larger than the limit of {limit} MB"
+            self.passed_over.append(PassedOver(name, reason, is_archive or is_code))
             return
-        self._bytes += 0 if is_zip and not depth else size
-        if self._bytes > MAX_TOTAL_MB * 2**20:
-            raise Unreadable(f"The submission unpacks to more than the limit of {MAX_TOTAL_MB} MB.")
-        data = read()
-        if is_zip or data.startswith(b"PK\x03\x04"):
-            self._add_zip(name, data, depth + 1)
+        self._charge(0 if is_archive and not depth else entry.size)
+        data = entry.read()
+        if reason := next((why for mark, why in _UNOPENED.items() if data.startswith(mark)), ""):
+            self.passed_over.append(PassedOver(name, reason, True))
+        elif is_archive or data.startswith((b"PK\x03\x04", *_COMPRESSIONS)) or _is_tar(data):
+            self._open_archive(name, data, depth + 1)
         elif data.startswith(b"%PDF"):
-            self.passed_over.append(f"{name} (a PDF)")
-        elif not re.search(r"\.(py|ipynb)", name.lower()) and b"def " not in data:
-            self.passed_over.append(name)
-        else:
-            self.files[name] = data
-            if len(self.files) > MAX_CODE_FILES:
+            self.passed_over.append(PassedOver(name, "a PDF", is_code))
+        elif is_code or b"def " in data:
+            self.code[name] = data
+            if len(self.code) > MAX_CODE_FILES:
                 raise Unreadable(f"The submission has over {MAX_CODE_FILES} code files, the limit.")
+        else:
+            self.passed_over.append(PassedOver(name))
 
-    def _add_zip(self, name: str, data: bytes, depth: int) -> None:
-        if depth > MAX_ZIP_DEPTH:
-            raise Unreadable(f"The zips are nested more than {MAX_ZIP_DEPTH} deep, the limit.")
-        # Counted before zipfile builds an object for each entry.
-        self._count(data.count(b"PK\x01\x02"))
+    def _open_archive(self, name: str, data: bytes, depth: int) -> None:
+        if depth > MAX_ARCHIVE_DEPTH:
+            raise Unreadable(f"Archives are nested more than {MAX_ARCHIVE_DEPTH} deep, the limit.")
         try:
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                self._add_members(name, archive, depth)
+            data = _decompressed(data)
+            members = dict(self._list_tar(data) if _is_tar(data) else self._list_zip(data))
+            for path in members:
+                if path.is_absolute() or ".." in path.parts:
+                    raise Unreadable(f"{name} holds a path that leads out of it: {str(path)[:100]}")
+            paths = {*members, *(path.parent for path in members)}
+            self._add_all(f"{name}/", sorted(members.items()), paths.__contains__, depth)
         except Unreadable:
             raise
-        except Exception as error:  # Each of zipfile's decompressors has errors of its own.
-            problem = "password-protected" if "password" in str(error) else "corrupt"
-            self.passed_over.append(f"{name} (a {problem} zip)")
+        except Exception:  # Each decompressor has errors of its own.
+            kind = "zip" if name.lower().endswith(".zip") else "archive"
+            self.passed_over.append(PassedOver(name, f"a corrupt {kind}", True))
 
-    def _add_members(self, name: str, archive: zipfile.ZipFile, depth: int) -> None:
-        members = {PurePosixPath(m.filename.replace("\\", "/")): m for m in archive.infolist()}
-        environments = {
-            folder.parent
-            for path in members
-            for folder in (path, path.parent)
-            if folder.name in ENVIRONMENT_MARKS
-        }
-        environments -= {PurePosixPath()}
-        for path, member in sorted(members.items()):
-            if path.is_absolute() or ".." in path.parts:
-                raise Unreadable(f"{name} holds a path that leads out of it: {str(path)[:100]}")
-            if member.is_dir() or any(map(_is_clutter, path.parts)):
-                continue
-            if environments and not environments.isdisjoint(path.parents):
-                continue
-            inner = f"{name}/{path}"
+    def _list_zip(self, data: bytes) -> Iterator[tuple[PurePosixPath, Entry]]:
+        self._count(data.count(b"PK\x01\x02"))  # Before zipfile builds an object for each entry.
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        for member in archive.infolist():
+            problem = ""
             if stat.S_ISLNK(member.external_attr >> 16):
-                self.passed_over.append(f"{inner} (a symbolic link, which is not followed)")
-            elif not _CODE.fullmatch(path.name):
-                self.passed_over.append(inner)
+                problem = _LINK
+            elif member.flag_bits & 1:
+                problem = "in a password-protected zip"
             elif member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 # zipfile cannot bound the memory that the other methods take.
-                self.passed_over.append(f"{inner} (not in the usual zip compression, Deflate)")
-            else:
-                self._add(inner, member.file_size, lambda m=member: _extract(archive, m), depth)  # type: ignore[misc]
+                problem = "not in the usual zip compression, Deflate"
+            path = member.filename.replace("\\", "/")
+            if not path.endswith("/"):
+                read = functools.partial(_extract, archive, member)
+                yield PurePosixPath(path), Entry(member.file_size, read, problem)
+
+    def _list_tar(self, data: bytes) -> Iterator[tuple[PurePosixPath, Entry]]:
+        for member in tarfile.TarFile(fileobj=io.BytesIO(data)):
+            self._count(1)
+            if not member.isdir():
+                read = functools.partial(_cut, data, member.offset_data, member.size)
+                problem = "" if member.isfile() else _LINK
+                yield PurePosixPath(member.name), Entry(member.size, read, problem)
 
     def _count(self, entries: int) -> None:
-        self._entries += entries
-        if self._entries > MAX_ENTRIES:
+        self._listed += entries
+        if self._listed > MAX_ENTRIES:
             raise Unreadable(f"The submission has more than {MAX_ENTRIES:,} files, the limit.")
+
+    def _charge(self, size: int) -> None:
+        self._unpacked += size
+        if self._unpacked > MAX_TOTAL_MB * 2**20:
+            raise _too_large()
+
+
+def _too_large() -> Unreadable:
+    return Unreadable(f"The submission unpacks to more than the limit of {MAX_TOTAL_MB} MB.")
+
+
+def _decompressed(data: bytes) -> bytes:
+    for mark, module in _COMPRESSIONS.items():
+        if data.startswith(mark):
+            with importlib.import_module(module).open(io.BytesIO(data)) as file:
+                data = file.read(MAX_TOTAL_MB * 2**20)
+                if file.read(1):
+                    raise _too_large()
+            break
+    return data
+
+
+def _is_tar(data: bytes) -> bool:
+    return data[257:262] == b"ustar"
+
+
+def _cut(data: bytes, start: int, size: int) -> bytes:
+    return data[start : start + size]
 
 
 def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
@@ -138,5 +217,14 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _is_clutter(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
+def _is_clutter(path: PurePosixPath, exists: Callable[[PurePosixPath], bool]) -> bool:
+    """Whether a file or folder belongs to a tool, an environment or the release itself."""
+    if path.name.startswith(".") or path.name in _CLUTTER:
+        return True
+    if path.name in _ENVIRONMENT_PARTS:
+        return any(exists(path.with_name(mark)) for mark in ENVIRONMENT_MARKS)
+    if path.name == "tightbound":
+        return exists(path / "assignment/facts.json")
+    if _EARLIER_UPLOAD.fullmatch(path.name):
+        return exists(path.with_name("tightbound") / "assignment/facts.json")
+    return path.parent.name == "lib" and bool(re.fullmatch(r"python\d\.\d+t?", path.name))

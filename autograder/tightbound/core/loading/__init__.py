@@ -1,0 +1,1 @@
+"""Runs a submission's top level as Python would at home. In grading, this is inside a worker."""

@@ -1,0 +1,194 @@
+"""Runs every top-level statement in order, and goes on past one that fails."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import marshal
+import os
+import sys
+from collections.abc import Callable, Collection, Sequence
+from pathlib import PurePosixPath
+from types import CodeType, ModuleType
+from typing import Any, NamedTuple
+
+from tightbound.core.loading.importer import Importer
+from tightbound.core.loading.inert import Inert
+from tightbound.core.submission import magics, one_entry_arrays
+from tightbound.core.submission.program import Program, module_name
+from tightbound.core.submission.statements import Statement
+
+Namespace = dict[str, Any]
+# These come from what the grader lacks, so the cell did not fail in this way at home.
+_ABSENCES = (ImportError, OSError, EOFError, SystemExit)
+
+
+class Step(NamedTuple):
+    """What a worker needs to know of a statement."""
+
+    code: CodeType | None
+    binds: frozenset[str]
+    is_placeholder: bool
+    cell: str  # Set if Jupyter would leave the rest of this cell unrun after an error here.
+    inner: Sequence[tuple[CodeType | None, frozenset[str]]]
+
+
+def pack(program: Program) -> bytes:
+    main = set(program.main)
+
+    def step(index: int, s: Statement) -> tuple[Any, ...]:
+        stops = index in main and program.parts[s.file].cell and s.file not in program.ran_cleanly
+        inner = [(each.code, each.binds) for each in s.inner]
+        return s.code, s.binds, s.is_placeholder, s.file if stops else "", inner
+
+    steps = [step(*each) for each in enumerate(program.statements)]
+    return marshal.dumps((program.name, program.is_notebook, steps, program.main, program.modules))
+
+
+class TopLevel:
+    """`starting` is told each statement's index, so that its owner can time it and stop it."""
+
+    def __init__(
+        self,
+        packed: bytes,
+        skip: Collection[int],
+        starting: Callable[[int], None],
+        refused: Sequence[str],
+        packages: Sequence[str] | None,
+        show: Callable[..., None],
+    ) -> None:
+        name, is_notebook, steps, self._main, self._bodies = marshal.loads(packed)
+        self._steps = [Step(*step) for step in steps]
+        self._skip = skip
+        self._starting = starting
+        self._running = -1
+        self._started: set[int] = set()
+        self._placeholders: list[Any] = [...]
+        self._unbound: set[str] = set()
+        self._functions: Namespace = {}
+        self._names: Collection[str] = ()
+        self.importer = Importer(self._bodies, self._fill_module, refused, packages)
+        self.errors: dict[int, BaseException | None] = {}  # None: an earlier line ended its cell.
+        self.consequences: set[int] = set()  # Errors that only follow from another.
+        self.overwritten: list[str] = []
+        self._builtins = {**vars(builtins), **one_entry_arrays.BUILTINS, magics.RUN: self._run_file}
+        self._builtins.update(print=show, display=Inert(), exit=sys.exit, quit=sys.exit)
+        self._builtins["__import__"] = self.importer.student_import
+        if is_notebook:
+            self._builtins["get_ipython"] = Inert()
+        path = PurePosixPath(name)
+        self.module = ModuleType("__main__" if is_notebook else path.stem)
+        self._equip(vars(self.module), path.name)
+        if path.stem not in {*sys.stdlib_module_names, *sys.modules, *self._bodies}:
+            self.importer.modules[path.stem] = self.module
+        elif not is_notebook:
+            self.module.__name__ = "submission"
+            self.importer.modules["submission"] = self.module
+
+    def load(self, names: Collection[str]) -> None:
+        """Afterwards the main module holds each of `names` that the submission has anywhere."""
+        namespace, self._names = vars(self.module), names
+        self._run(self._main, namespace)
+        for name, body in self._bodies.items():
+            if self._started.isdisjoint(body):
+                with contextlib.suppress(ImportError):
+                    self.importer.student_import(name)  # Now, and not in some question's time.
+        for name in names:
+            if name in self._functions and not callable(namespace.get(name)):
+                namespace[name] = self._functions[name]
+                self.overwritten.append(name)
+            for module in self.importer.modules.values():
+                if self._is_gap(name, namespace) and not self._is_gap(name, vars(module)):
+                    namespace[name] = vars(module)[name]
+
+    def _equip(self, namespace: Namespace, file: str) -> Namespace:
+        namespace.update(__builtins__=self._builtins, __file__=os.path.abspath(file))
+        return namespace
+
+    def _fill_module(self, module: ModuleType) -> None:
+        file = module.__name__.replace(".", "/") + ".py"
+        self._run(self._bodies.get(module.__name__, []), self._equip(vars(module), file))
+
+    def _run_file(self, path: str, shares_the_namespace: bool) -> None:
+        """IPython's %run."""
+        if module_name(path) not in self._bodies:
+            raise FileNotFoundError(f"{path} was not handed in")
+        caller = sys._getframe(1).f_globals
+        namespace = caller if shares_the_namespace else self._equip({"__name__": "__main__"}, path)
+        self._run(self._bodies[module_name(path)], namespace)
+        caller.update({k: v for k, v in namespace.items() if not k.startswith("__")})
+
+    def _run(self, body: list[int], namespace: Namespace) -> None:
+        outer, ended_cell, too_early = self._running, "", []
+        for index in body:
+            step = self._steps[index]
+            self._started.add(index)
+            if index in self._skip or not step.code:
+                self._unbound |= step.binds
+            elif ended_cell and step.cell == ended_cell and not self._fills(step.binds, namespace):
+                self.errors[index] = None
+            elif error := self._try(index, namespace):
+                if isinstance(error, NameError):
+                    too_early.append(index)
+                if not isinstance(error, _ABSENCES) and not self._lacks_input(index, namespace):
+                    ended_cell = step.cell
+                self._unbound |= step.binds
+        # A notebook's cells may have been run in another order than they stand in.
+        for index in too_early * 2:
+            if index in self.errors and self._fills(self._steps[index].binds, namespace):
+                self._try(index, namespace)
+        self._start(outer)
+
+    def _start(self, index: int) -> None:
+        self._running = index
+        self._starting(index)
+
+    def _try(self, index: int, namespace: Namespace) -> BaseException | None:
+        step, failed_imports = self._steps[index], self.importer.failures
+        self._start(index)
+        self.errors.pop(index, None)
+        if error := _error_of(step.code, namespace):
+            self.errors[index] = error
+            if isinstance(error, NameError) and error.name in self._unbound:
+                self.consequences.add(index)
+        if self.importer.failures > failed_imports:
+            # At home the import worked, and so the rest of its `try` or `with` block ran.
+            for code, binds in step.inner:
+                if self._fills(binds, namespace) and _error_of(code, namespace):
+                    self._unbound |= binds
+        for name in step.binds:
+            if step.is_placeholder:
+                self._placeholders.append(namespace.get(name))
+            if (
+                name in self._names
+                and namespace is vars(self.module)
+                and callable(namespace.get(name))
+            ):
+                self._functions[name] = namespace[name]
+        return error
+
+    def _lacks_input(self, index: int, namespace: Namespace) -> bool:
+        """Whether the statement uses something that it had at home and has not here."""
+        code = self._steps[index].code
+        return index in self.consequences or any(
+            name in self._unbound or isinstance(namespace.get(name), Inert)
+            for name in (code.co_names if code else ())
+        )
+
+    def _fills(self, binds: frozenset[str], namespace: Namespace) -> bool:
+        """Whether a statement would only define what is missing, and so can change no answer."""
+        return bool(binds) and all(name == "*" or self._is_gap(name, namespace) for name in binds)
+
+    def _is_gap(self, name: str, namespace: Namespace) -> bool:
+        value = namespace.get(name, ...)
+        return any(value is placeholder for placeholder in self._placeholders)
+
+
+def _error_of(code: CodeType | None, namespace: Namespace) -> BaseException | None:
+    try:
+        exec(code or "", namespace)
+    except MemoryError:
+        raise  # It may still hold what it took, so the rest needs a fresh start.
+    except (Exception, SystemExit) as error:
+        return error
+    return None

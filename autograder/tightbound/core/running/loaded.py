@@ -1,0 +1,173 @@
+"""A submission that is loaded once, and again only when a question has spoilt its session."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
+
+from tightbound.core.findings import Note
+from tightbound.core.loading.importer import refused_among
+from tightbound.core.running import load_notes
+from tightbound.core.running.session import (
+    Outcome,
+    Raised,
+    Runner,
+    Session,
+    Stopped,
+    garbled,
+    read_error,
+)
+from tightbound.core.running.time_limits import Allowance, TopLevelClock
+from tightbound.core.submission.program import Program
+
+_MAX_STOPS = 25
+_PRELOADABLE = {
+    "scipy": "special linalg stats spatial sparse optimize signal integrate ndimage".split(),
+    "numpy": ["ma", "matlib", "typing", "testing", "polynomial", "fft"],
+    "matplotlib": ["pyplot"],
+    "pylab": [],
+    "tqdm": ["auto"],
+}
+
+
+class Loaded:
+    def __init__(
+        self,
+        program: Program,
+        runner: Runner,
+        functions: Sequence[str],
+        variables: Sequence[str] = (),
+        allowance: Allowance | None = None,
+    ) -> None:
+        self.program = program
+        self.runner = runner
+        self.allowance = allowance or Allowance(runner.rules.seconds)
+        self.failed: dict[int, Raised | None] = {}  # By statement.
+        self.is_used = False  # Whether a question has run in the session since it was loaded.
+        self._names = [*functions, *variables]
+        self._skip = program.unused_imports(self._names)
+        self._reasons: dict[int, str] = {}
+        self._clock = TopLevelClock(program, self.allowance)
+        self._charged = 0.0
+        self._overwritten: list[str] = []
+        self._variables: dict[str, Outcome] = {}
+        runner.preload(self._libraries())
+        self._load()
+        with contextlib.suppress(Stopped):
+            self._session.allow(self.allowance.seconds)
+            for name in variables:
+                self._variables[name] = self._session.read(name)
+
+    @property
+    def notes(self) -> list[Note]:
+        return load_notes.notes(self.program, self._reasons, self._overwritten)
+
+    @property
+    def reloads_quickly(self) -> bool:
+        """Whether there is time to load it again with nothing left out."""
+        return self._clock.can_reload_whole
+
+    @property
+    def spent(self) -> float:
+        """The seconds that the submission has used so far."""
+        self._charge()
+        return self.allowance.spent
+
+    def start(self, replaced: Mapping[str, Iterable[str]] = {}, fresh: bool = False) -> Session:
+        """The session, ready for a question. A `fresh` one has met no other question."""
+        self._charge()
+        session = self._session
+        is_spoilt = self.is_used and (fresh or session.footprint() != self._footprint)
+        if is_spoilt or (session.stopped and self._can_load):
+            session.close()
+            session = self._load()
+        self.is_used = True
+        with contextlib.suppress(Stopped):  # The session remembers, and says so at the next call.
+            session.allow(self.allowance.seconds)
+            session.begin(replaced)
+        return session
+
+    def variable(self, name: str) -> Outcome:
+        return self._variables.get(name, Outcome("missing"))
+
+    def __enter__(self) -> Loaded:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._charge()
+        self._session.close()
+
+    def _charge(self) -> None:
+        spent = self._session.spent()
+        self.allowance.spent += spent - self._charged
+        self._charged = spent
+
+    def _libraries(self) -> list[str]:
+        """The parts of the usual libraries that the program names."""
+        statements = [s for i, s in enumerate(self.program.statements) if i not in self._skip]
+        imported = {name for statement in statements for name in statement.imports}
+        words = {word for name in imported for word in name.split(".")}
+        packages = words & _PRELOADABLE.keys()
+        words.update(*(statement.uses for statement in statements))
+        parts = {f"{p}.{part}" for p in packages for part in _PRELOADABLE[p] if part in words}
+        return sorted(
+            m for m in parts | packages if not refused_among(m, self.runner.rules.refused)
+        )
+
+    def _load(self) -> Session:
+        """Starts again without a statement that has to be stopped, until the top level ends."""
+        for stops in range(_MAX_STOPS):
+            for index in self._clock.without_time(give_up=stops >= _MAX_STOPS - 5):
+                self._leave_out(index, "the top level had used up its time")
+            session = self._try_to_load()
+            culprit = self._clock.running
+            if not session.stopped or culprit is None or culprit in self._skip:
+                break
+            session.close()
+            self._leave_out(culprit, f"it {session.stopped.what}")
+        self._can_load = not session.stopped
+        self._footprint, self.is_used = session.footprint(), False
+        return session
+
+    def _try_to_load(self) -> Session:
+        session = self._session = self.runner.start()
+        self._charged = 0.0
+        self._clock.start(session)
+        try:
+            self._read_report(
+                session.load(self.program, self._names, self._skip, self.runner.rules)
+            )
+        except Stopped as stopped:
+            session.stopped = stopped
+        except BaseException:
+            session.close()
+            raise
+        self._clock.stop()
+        self._charge()
+        return session
+
+    def _leave_out(self, index: int, reason: str) -> None:
+        if index not in self._skip:
+            self._skip.add(index)
+            self.failed[index], self._reasons[index] = None, f"Skipped: {reason}."
+
+    def _read_report(self, outcome: Outcome) -> None:
+        if outcome.status == "raised":
+            what = "ran out of memory" if outcome.value.kind == "MemoryError" else "ended the run"
+            raise Stopped("crashed", what, "")
+        match outcome.value:
+            case (list(errors), list(overwritten)):
+                self._overwritten = [
+                    name for name in self._names if name in map(str, overwritten[:999])
+                ]
+            case _:
+                raise garbled()
+        for entry in errors:
+            match entry:
+                case (int(i), error, bool(follows)) if 0 <= i < len(self.program.statements):
+                    self.failed[i] = raised = None if error is None else read_error(error)
+                    if not follows:
+                        self._reasons[i] = load_notes.reason(self.program.statements[i], raised)

@@ -1,0 +1,176 @@
+"""Compiles top-level statements one by one, and notes what each binds, uses and imports."""
+
+from __future__ import annotations
+import __future__
+
+import ast
+import copy
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from types import CodeType
+
+from tightbound.core.submission import one_entry_arrays
+from tightbound.core.submission.parsing import PARSE_ERRORS, Broken, parse
+
+DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
+_IMPORTS = (ast.Import, ast.ImportFrom)
+_SCIPY_PARTS = """constants fft integrate interpolate io linalg ndimage optimize signal sparse
+    spatial special stats cluster""".split()
+
+
+@dataclass(slots=True)
+class Statement:
+    file: str  # With the cell, for a notebook.
+    line: int
+    code: CodeType | None = None
+    syntax_error: str = ""
+    is_import: bool = False
+    is_definition: bool = False
+    is_placeholder: bool = False
+    is_light: bool = False  # It has no loop and calls nothing but NumPy or math, so it is quick.
+    binds: frozenset[str] = frozenset()
+    uses: frozenset[str] = frozenset()  # Global names and attributes.
+    imports: frozenset[str] = frozenset()
+    strings: frozenset[str] = frozenset()
+    inner: list[Statement] = field(default_factory=list)  # Those of a block that holds an import.
+
+
+def read_statements(file: str, lines: list[str]) -> Iterator[Statement]:
+    for node in parse(lines):
+        if isinstance(node, Broken):
+            yield _broken(file, node)
+        else:
+            yield from (_statement(file, single) for single in _one_import_each(node, lines))
+
+
+def compile_node(file: str, node: ast.stmt) -> CodeType:
+    # Annotations stay unevaluated, so a missing typing package cannot cost a function.
+    flags = __future__.annotations.compiler_flag
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return compile(ast.Module([node], []), file, "exec", flags, dont_inherit=True)
+
+
+def prepare(node: ast.stmt) -> list[ast.AST]:
+    """Mends in place what would fail here and not at home. Gives the nodes as they were."""
+    nodes = list(ast.walk(node))
+    one_entry_arrays.allow_as_numbers(nodes)
+    if isinstance(node, ast.FunctionDef) and any(isinstance(s, _IMPORTS) for s in node.body):
+        used = {each.id for each in nodes if isinstance(each, ast.Name)}
+        used.update(*(each.names for each in nodes if isinstance(each, ast.Global)))
+        body = (single for inner in node.body for single in _one_import_each(inner, []))
+        node.body = [_drop_if_unused(inner, used) for inner in body]
+    return nodes
+
+
+def _statement(file: str, node: ast.stmt) -> Statement:
+    statement = Statement(file, node.lineno, binds=frozenset(_bound_by(node)))
+    statement.is_import = isinstance(node, _IMPORTS)
+    statement.is_definition = isinstance(node, DEFINITIONS)
+    statement.is_placeholder = _is_placeholder(node)
+    try:
+        if isinstance(node, (ast.Try, ast.With)) and any(
+            isinstance(s, _IMPORTS) for s in node.body
+        ):
+            block = copy.deepcopy([*node.body, *getattr(node, "orelse", [])])
+            singles = (single for inner in block for single in _one_import_each(inner, []))
+            statement.inner = [_statement(file, single) for single in singles]
+        statement.is_light = statement.is_definition or not any(map(_is_heavy, ast.walk(node)))
+        nodes = prepare(node)
+        statement.code = compile_node(file, _bare_if_decorator_is_missing(node))
+    except PARSE_ERRORS as error:
+        line = getattr(error, "lineno", None) or node.lineno
+        return _broken(file, Broken.of(error, line, statement.binds))
+    statement.uses = frozenset(_names_in(statement.code))
+    statement.imports = frozenset(
+        f"{getattr(each, 'module', '') or ''}.{alias.name}".lstrip(".")
+        for each in nodes
+        if isinstance(each, _IMPORTS)
+        for alias in each.names
+    )
+    constants = (each.value for each in nodes if isinstance(each, ast.Constant))
+    statement.strings = frozenset(c for c in constants if isinstance(c, str) and len(c) < 200)
+    return statement
+
+
+def _broken(file: str, broken: Broken) -> Statement:
+    return Statement(file, broken.line, syntax_error=broken.reason, binds=broken.names)
+
+
+def _one_import_each(node: ast.stmt, lines: list[str]) -> list[ast.stmt]:
+    """`import numpy, pandas` must not lose numpy where pandas is missing."""
+    singles: list[ast.stmt]
+    match node:
+        case ast.ImportFrom("scipy", [ast.alias("*")]) if lines:
+            # All of SciPy takes seconds to import, and may hold a part that the course refuses.
+            named = [part for part in _SCIPY_PARTS if any(part in line for line in lines)]
+            singles = [ast.ImportFrom("scipy", [ast.alias(part)], 0) for part in named]
+        case ast.ImportFrom(module, aliases, level):
+            singles = [ast.ImportFrom(module, [alias], level) for alias in aliases]
+        case ast.Import(aliases):
+            # `import scipy.cluster` binds scipy too, whether or not the rest is refused.
+            if any(alias.name.startswith("scipy.") and not alias.asname for alias in aliases):
+                aliases = [ast.alias("scipy"), *aliases]
+            singles = [ast.Import([alias]) for alias in aliases]
+        case _:
+            return [node]
+    return [ast.fix_missing_locations(ast.copy_location(single, node)) for single in singles]
+
+
+def _bound_by(root: ast.AST) -> Iterator[str]:
+    pending = [root]
+    while pending:
+        match node := pending.pop():
+            case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
+                yield name
+            case ast.Name(name, ast.Store()):
+                yield name
+            case ast.alias(name, alias):
+                yield alias or name.partition(".")[0]
+            case ast.comprehension():
+                pass
+            case _:
+                pending += ast.iter_child_nodes(node)
+
+
+def _is_placeholder(node: ast.stmt) -> bool:
+    match node:
+        case ast.FunctionDef(_, _, body) | ast.ClassDef(_, _, _, body):
+            return all(map(_is_placeholder, body))
+        case ast.Assign(_, ast.Constant(value)):
+            return value is ...
+        case ast.Raise(ast.Name("NotImplementedError") | ast.Call(ast.Name("NotImplementedError"))):
+            return True
+        case ast.Pass() | ast.Expr(ast.Constant()):
+            return True
+    return False
+
+
+def _is_heavy(node: ast.AST) -> bool:
+    match node:
+        case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math"))):
+            return False
+    return isinstance(node, (ast.Call, ast.For, ast.While, ast.comprehension))
+
+
+def _drop_if_unused(node: ast.stmt, used: set[str]) -> ast.stmt:
+    """An import that a function never uses must not cost it, refused or missing."""
+    if isinstance(node, _IMPORTS) and used.isdisjoint(_bound_by(node)):
+        return ast.copy_location(ast.Pass(), node)
+    return node
+
+
+def _bare_if_decorator_is_missing(node: ast.stmt) -> ast.stmt:
+    """`@profile` must not cost a function where its package is not installed."""
+    if not isinstance(node, ast.FunctionDef) or not node.decorator_list:
+        return node
+    bare = copy.copy(node)
+    bare.decorator_list = []
+    handler = ast.ExceptHandler(ast.Name("NameError", ast.Load()), None, [bare])
+    return ast.fix_missing_locations(ast.copy_location(ast.Try([node], [handler], [], []), node))
+
+
+def _names_in(code: CodeType) -> set[str]:
+    inner = [_names_in(const) for const in code.co_consts if isinstance(const, CodeType)]
+    return set(code.co_names).union(*inner)
