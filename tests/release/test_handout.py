@@ -126,6 +126,11 @@ def test_a_long_formula_may_break_at_its_joints(tex, lines):
     assert pieces(render(f"$${tex}$$")) == lines
 
 
+def test_punctuation_stays_with_its_formula():
+    joined = re.findall(r'<span class="unbroken">(.*?)</span>', render("$a$ and $b$, or $c$"))
+    assert [re.sub("<.*?>", "", each) for each in joined] == ["b,"]
+
+
 def test_a_box_is_one_level_below_its_section(read):
     note = "::: note N\n:::\n"
     blocks = read(f"{note}## A\n{note}### B\n{note}## C\n```\n#### code\n```\n{TASK}")

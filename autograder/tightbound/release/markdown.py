@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import Any
 from xml.etree.ElementTree import tostring
@@ -13,6 +14,9 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from tightbound.release.line_breaks import breakable, width
 from tightbound.release.mathml import to_mathml
+
+# A browser would start a line with the full stop that follows a formula.
+_PUNCTUATED = re.compile(r"(<math(?:(?!</math>).)*</math>)((?:</span>)+)([.,;:?!)]+)")
 
 
 class BadMarkdown(ValueError):
@@ -66,7 +70,8 @@ def render(text: str) -> Markup:
         for child in token.children or [token]:
             _vet(child, line)
             line += child.content.count("\n") + (child.type in ("softbreak", "hardbreak"))
-    return Markup(_MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {}))
+    html = _MARKDOWN.renderer.render(tokens, _MARKDOWN.options, {})
+    return Markup(_PUNCTUATED.sub(r'<span class="unbroken">\1\3</span>\2', html))
 
 
 def render_inline(text: str) -> Markup:
