@@ -208,44 +208,55 @@ def choosing_k(hw: Any, lab: Lab) -> dict[str, Any]:
     r"""How many kinds of iris?
 
     Edgar Anderson measured the sepals and petals of 150 irises of three species (published by
-    R. A. Fisher in 1936; the copy is scikit-learn's). We hide the species and fit one to six
-    components. The likelihood always asks for more, and BIC does not. Does it find three? Look at
-    the petals before you blame it.
+    R. A. Fisher in 1936; the copy is scikit-learn's). We hide the species, hold out every third
+    flower, and fit one to six components to the rest. Their own likelihood always asks for more.
+    BIC and the held-out likelihood do not. Do they find three? Look at the petals before you blame
+    either.
     """
     from sklearn.datasets import load_iris
 
-    X, species = load_iris(return_X_y=True)
+    flowers, species = load_iris(return_X_y=True)
+    X, held_out = np.delete(flowers, np.s_[::3], axis=0), flowers[::3]
     rng, sizes = np.random.default_rng(0), range(1, 7)
 
     def fit(k: int) -> Mixture:
         # Measurements to the millimetre have ties, on which plain EM would collapse.
         mixture = start_at(X[rng.choice(len(X), k, replace=False)], 0.5)
-        for _ in range(30):
-            mixture = hw.m_step_map(X, hw.e_step(X, *mixture), 0.05)
+        for _ in range(25):
+            W = hw.e_step(X, *mixture)
+            if W.sum(axis=0).min() < 1:  # A component is dying, and the M-step would divide by 0.
+                break
+            mixture = hw.m_step_map(X, W, 0.05)
         return mixture
 
     best = [
         max((fit(k) for _ in range(5)), key=lambda mixture: hw.log_likelihood(X, *mixture))
         for k in lab.progress(sizes, "sizes")
     ]
-    misfit = np.array([-2 * hw.log_likelihood(X, *mixture) for mixture in best])
-    bic = np.array([hw.bic(X, *mixture) for mixture in best])
-    k = sizes[bic.argmin()]
+    seen, unseen = (
+        np.ravel([hw.log_likelihood(part, *mixture) for mixture in best]) / len(part)
+        for part in (X, held_out)
+    )
+    bic = np.ravel([hw.bic(X, *mixture) for mixture in best])
+    by_bic, by_held_out = sizes[bic.argmin()], sizes[unseen.argmax()]
+    figure, ((left, right), bottom) = lab.subplots(2, 2, size=(9, 6.6))
+    left.plot(sizes, bic, "o-", color=GREEN)
+    left.set(xlabel="components k", title="BIC: lower is better")
+    right.plot(sizes, seen, "o--", label="training")
+    right.plot(sizes, unseen, "o-", label="held out")
+    right.set(xlabel="components k", title="mean log-likelihood: higher is better")
+    right.legend()
     phi, mus, Sigmas = best[bic.argmin()]
-    figure, (left, middle, right) = lab.subplots(1, 3, size=(12, 3.4))
-    left.plot(sizes, bic, "o-", label="BIC")
-    left.plot(sizes, misfit, "o--", label=r"$-2\ell$")
-    left.set(xlabel="components k", title="lower is better")
-    left.legend()
     petals = phi, mus[:, 2:], Sigmas[:, 2:, 2:]
-    draw_mixture(middle, X[:, 2:], hw.e_step(X, phi, mus, Sigmas), petals)
-    draw_mixture(right, X[:, 2:], np.eye(3)[species])
-    for ax, title in [(middle, f"BIC's choice: k = {k}"), (right, "the three species")]:
+    draw_mixture(bottom[0], flowers[:, 2:], hw.e_step(flowers, phi, mus, Sigmas), petals)
+    draw_mixture(bottom[1], flowers[:, 2:], np.eye(3)[species])
+    for ax, title in zip(bottom, [f"BIC's choice: k = {by_bic}", "the three species"], strict=True):
         ax.set(aspect="auto", title=title, xlabel="petal length", ylabel="petal width")
     lab.show(figure)
-    lab.claim(misfit.argmin() == len(sizes) - 1, "The likelihood alone picks the largest model.")
-    lab.claim(k in (2, 3), f"BIC picks a small one, k = {k}.")
-    return {"bic": bic, "k": k}
+    lab.claim(seen.argmax() == len(sizes) - 1, "The training likelihood picks the largest model.")
+    lab.claim(by_bic in (2, 3), f"BIC picks a small one, k = {by_bic}.")
+    lab.claim(1 < by_held_out < sizes[-1], f"The held-out likelihood peaks, at k = {by_held_out}.")
+    return {"bic": bic, "k": by_bic, "held_out": unseen}
 
 
 if __name__ == "__main__":

@@ -139,8 +139,8 @@ def denoising(hw: Any, lab: Lab) -> dict[str, Any]:
     A noisy photo is cut into patches of 8 × 8 pixels, and each is rebuilt from its first $k$
     coordinates. PCA never sees the clean photo. Noise spreads evenly over all 64 directions and
     the picture does not, so dropping directions removes mostly noise. What goes wrong when $k$ is
-    too small, and when it is too large? The flower is by vultilion on Flickr (CC BY 2.0), in
-    scikit-learn's copy, cropped and in grey.
+    too small, and when it is too large? The flower is from vultilion's page on Flickr (CC BY 2.0),
+    cropped and in grey. The copy is scikit-learn's, whose note also credits danielbuechele.
     """
     clean = grey_photo(lab)
     noisy = clean + np.random.default_rng(0).normal(0, 0.12, clean.shape)
@@ -149,7 +149,7 @@ def denoising(hw: Any, lab: Lab) -> dict[str, Any]:
     Z = hw.project(X, mean, components)
     images = {
         k: image_of(hw.reconstruct(Z[:, :k], mean, components[:k]), clean.shape)
-        for k in lab.progress([1, 2, 3, 4, 6, 8, 11, 16, 23, 32, 45, 64], "k")
+        for k in lab.progress([1, 2, 3, 4, 6, 8, 12, 18, 32, 64], "k")
     }
     errors = {k: float(np.sqrt(np.mean((image - clean) ** 2))) for k, image in images.items()}
     best = min(errors, key=errors.__getitem__)
@@ -179,9 +179,9 @@ def standardising(hw: Any, lab: Lab) -> dict[str, Any]:
     r"""When to standardise, and when not to.
 
     Above, 13 chemical measurements of wines from three cultivars, each in a unit of its own
-    (M. Forina and others, *Wine*, UCI, CC BY 4.0, in scikit-learn's copy). Below, 200 synthetic
-    sensors in one unit, of which two respond to three kinds of event and the rest only hiss
-    faintly. PCA never sees the colours. What rule would have told you beforehand which to do?
+    (S. Aeberhard and M. Forina's *Wine*, UCI, CC BY 4.0, in scikit-learn's copy). Below, 200
+    synthetic sensors in one unit, of which two respond to three kinds of event and the rest only
+    hiss faintly. PCA never sees the colours. What rule would have told you beforehand which to do?
     """
     from sklearn.datasets import load_wine
 
@@ -249,6 +249,43 @@ def close_eigenvalues(hw: Any, lab: Lab) -> dict[str, Any]:
     slow = left["close"][-1] > 0.1 and left["far apart"][-1] < 1e-6
     lab.claim(slow, "Power iteration is slow just where the axis is poorly defined.")
     return {"axis": axis, "plane": plane, "left": left}
+
+
+@experiment
+def autoencoder(hw: Any, lab: Lab) -> dict[str, Any]:
+    r"""A linear autoencoder rediscovers PCA.
+
+    Two random matrices learn by gradient descent to copy the digits of the scree plot through a
+    code of three numbers. Nothing tells them of eigenvectors. The error sinks to PCA's, and the
+    decoder's columns come to span PCA's subspace. Are they the components themselves?
+    """
+    X, k, rng = digits()[0], 3, np.random.default_rng(0)
+    components = hw.pca_eig(X, k)[0]
+    least = np.asarray(hw.reconstruction_error(X, X.mean(axis=0), components)).item()
+    Sigma, errors = np.cov(X.T, bias=True), []
+    H, D = rng.normal(0, 0.1, (k, 64)), rng.normal(0, 0.1, (64, k))
+    for _ in lab.progress(range(400), "training"):
+        missed = np.eye(64) - D @ H  # Takes a centred sample to its residual.
+        pull = missed @ Sigma
+        errors.append(np.sum(pull * missed))
+        H, D = H + 0.4 * D.T @ pull, D + 0.4 * pull @ H.T
+    cosines = hw.subspace_cosines(np.linalg.qr(D)[0].T, components)
+    columns = (D / np.linalg.norm(D, axis=0)).T
+
+    figure, (left, right) = lab.subplots(1, 2)
+    left.semilogx(range(1, len(errors) + 1), errors, label="the autoencoder")
+    left.axhline(least, color="grey", linestyle="--", label="PCA")
+    left.set(xlabel="step", ylabel="reconstruction error")
+    left.legend()
+    tiles = np.pad(np.reshape([columns, components], (2, k, 8, 8)), [(0, 0)] * 2 + [(1, 1)] * 2)
+    title = "the decoder's columns, above the components"
+    draw_image(right, np.block([*map(list, tiles)]), title, cmap="RdBu_r", vmin=-0.45, vmax=0.45)
+    lab.show(figure)
+    lab.claim(abs(min(errors) - least) < 1e-3, "The error comes down to PCA's, and no further.")
+    lab.claim(np.min(cosines) > 0.999, "The decoder spans the subspace of the top components.")
+    matches = np.abs(columns @ components.T).max(axis=1)
+    lab.claim(matches.min() < 0.9, "Yet its columns are blends of them.")
+    return {"errors": errors, "least": least}
 
 
 if __name__ == "__main__":

@@ -143,8 +143,8 @@ def two_starts(hw: Any, lab: Lab) -> dict[str, Any]:
 
     We fit two factors to 13 standardised chemical measurements of 178 Italian wines, from two
     random starts. Try to name the factors of the first fit, and then those of the second. The data
-    are by M. Forina and others, from the UCI Machine Learning Repository (CC BY 4.0); the copy is
-    scikit-learn's.
+    are S. Aeberhard and M. Forina's *Wine*, from the UCI Machine Learning Repository (CC BY 4.0);
+    the copy is scikit-learn's.
     """
     from scipy.linalg import orthogonal_procrustes
 

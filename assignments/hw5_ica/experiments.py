@@ -1,6 +1,7 @@
 """Experiments for hw5_ica. They run on your functions: `python experiments.py --help`."""
 
 import functools
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,9 @@ Array = np.ndarray
 Syllable = tuple[str, float, float]  # Its sounds, its length in seconds and its pitch in semitones.
 BLUE, RED, GREEN = COLOURS[:3]
 RATE, SECONDS = 16_000, 6
-LR, STEPS = 0.5, 300
+NEARLY_GAUSSIAN = 0.2  # A kurtosis no farther from 0 than this.
+LR = 0.5
+WHITE_LR = 2.0  # On white data the plain gradient bears this, and needs a quarter of the steps.
 # A row is a microphone. PCA, ZCA and Cholesky whitening all leave these mixtures well mixed.
 ROOM = np.array([[0.9, 0.7, 0.2], [0.3, 0.8, 0.7], [0.8, 0.4, 0.7]])
 PAIR = np.array([[1.0, 0.8], [-0.3, 0.4]])
@@ -99,7 +102,7 @@ def guests(lab: Lab) -> Array:
     return S
 
 
-def some_rows(X: Array, n: int = 2500) -> Array:
+def some_rows(X: Array, n: int = 1200) -> Array:
     """ICA ignores the order of the samples, so a few of them are enough to learn from."""
     return X[np.random.default_rng(0).choice(len(X), n, replace=False)]
 
@@ -117,30 +120,50 @@ def turn(degrees: float) -> Array:
     return np.array([[c, -s], [s, c]])
 
 
-def by_sigmoid(hw: Any, Z: Array, stages: Any = range(1), steps: int = STEPS) -> Array:
+def by_sigmoid(hw: Any, Z: Array, stages: Iterable[int]) -> Array:
+    """Ten steps a stage, so that a progress bar can move in between."""
     W = np.eye(Z.shape[1])
     for _ in stages:
-        W, _ = hw.fit_ica(Z, W, LR, steps // len(stages))
+        W, _ = hw.fit_ica(Z, W, WHITE_LR, 10)
     return W
 
 
-def by_extended_infomax(hw: Any, Z: Array, steps: Any) -> Array:
-    W = np.eye(Z.shape[1])
+def by_extended_infomax(hw: Any, Z: Array, W: Array, steps: Iterable[int]) -> Array:
     for _ in steps:
-        W = hw.extended_infomax_step(W, Z, LR)
+        W = hw.extended_infomax_step(W, Z, 0.3)
     return W
 
 
 def by_fastica(hw: Any, Z: Array) -> Array:
     W = np.eye(Z.shape[1])
-    for _ in range(20):
+    for _ in range(12):
         W = hw.fastica_step(W, Z)
     return W
 
 
+def matches_of(hw: Any, Y: Array, S: Array) -> Array:
+    """abs_correlation, on no more samples than it takes to be sure."""
+    n = min(len(S), 10_000)
+    return hw.abs_correlation(some_rows(Y, n), some_rows(S, n))
+
+
 def best_matches(hw: Any, Y: Array, S: Array) -> Array:
     """For each true source, its largest |correlation| with a column of Y."""
-    return hw.abs_correlation(Y, S).max(axis=0)
+    return matches_of(hw, Y, S).max(axis=0)
+
+
+def unmix_party(hw: Any, lab: Lab, Z: Array, kurtoses: Array) -> Array:
+    """By the rule that suits the guests, whose kurtoses we know as we did the mixing."""
+    lab.say(f"The guests' kurtoses are {kurtoses.round(1)}.")
+    if kurtoses.min() > NEARLY_GAUSSIAN:
+        return by_sigmoid(hw, Z, lab.progress(range(8), "fit_ica"))
+    for guest in np.flatnonzero(kurtoses <= NEARLY_GAUSSIAN):
+        kind = "sub-Gaussian" if kurtoses[guest] < -NEARLY_GAUSSIAN else "nearly Gaussian"
+        lab.say(f"Guest {guest + 1} is {kind}, which the sigmoid's density does not suit.")
+    if np.sum(np.abs(kurtoses) <= NEARLY_GAUSSIAN) > 1:
+        lab.say("No rule can part two Gaussian guests, except by luck.")
+    lab.say("We use your extended_infomax_step instead, with a head start from fastica_step.")
+    return by_extended_infomax(hw, Z, by_fastica(hw, Z), lab.progress(range(60), "unmixing"))
 
 
 def draw_signals(axes: Any, Y: Array, title: str, colours: Any, width: float = 0.4) -> None:
@@ -170,15 +193,17 @@ def cocktail_party(hw: Any, lab: Lab) -> dict[str, Any]:
     `unmixed` ones. Did the guests come back in their own order?
 
     Your own recordings take the places of the guests. Record each by itself: the mixing is done
-    here, since a real room adds delays and echoes that $x = As$ leaves out.
+    here, since a real room adds delays and echoes that $x = As$ leaves out. If one of them is
+    sub-Gaussian, as steady tones are, the experiment says so, and uses `fastica_step` and
+    `extended_infomax_step` in place of `fit_ica`.
     """
     S = guests(lab)
     X = S @ ROOM.T
     Z, mean, K = hw.whiten(some_rows(X))
-    W = by_sigmoid(hw, Z, lab.progress(range(30), "fitting"))
+    W = unmix_party(hw, lab, Z, np.mean(S**4, axis=0) - 3)
     Y = (X - mean) @ (W @ K).T
     figure, axes = lab.subplots(3, 3, size=(11, 4.2))
-    owners = hw.abs_correlation(Y, S).argmax(axis=1)
+    owners = matches_of(hw, Y, S).argmax(axis=1)
     draw_signals(axes[:, 0], S, "the guests", COLOURS)
     draw_signals(axes[:, 1], X, "what the microphones hear", 3 * ["#555555"])
     draw_signals(
@@ -213,7 +238,7 @@ def whitening_alone(hw: Any, lab: Lab) -> dict[str, Any]:
     Z, mean, K = hw.whiten(some_rows(X))
     whitened = (X - mean) @ K.T
     stages = [S, X, whitened, whitened @ by_fastica(hw, Z).T]
-    matches = [hw.abs_correlation(Y, S) for Y in lab.progress(stages, "stages")]
+    matches = [matches_of(hw, Y, S) for Y in lab.progress(stages, "stages")]
     titles = ["sources", "mixed", "whitened", "after FastICA"]
     figure, (top, bottom) = lab.subplots(2, 4, size=(10.5, 5.4))
     for column, title in enumerate(titles):
@@ -313,10 +338,11 @@ def sine_and_sawtooth(hw: Any, lab: Lab) -> dict[str, Any]:
     $\lvert\text{correlation}\rvert$ near $1 / \sqrt{2}$ with both sources. Extended infomax starts
     from the same place, and chooses another density.
     """
-    S, shown = waves(1500), slice(250)
+    S, shown = waves(800), slice(250)
     Z = hw.whiten(S @ PAIR.T)[0]
-    sigmoid = Z @ by_sigmoid(hw, Z, lab.progress(range(30), "sigmoid")).T
-    extended = Z @ by_extended_infomax(hw, Z, lab.progress(range(STEPS), "extended infomax")).T
+    sigmoid = Z @ by_sigmoid(hw, Z, lab.progress(range(12), "sigmoid")).T
+    steps = lab.progress(range(150), "extended infomax")
+    extended = Z @ by_extended_infomax(hw, Z, np.eye(2), steps).T
     failed, mended = best_matches(hw, sigmoid, S), best_matches(hw, extended, S)
     figure, axes = lab.subplots(2, 3, size=(11, 3))
     draw_signals(axes[:, 0], S[shown], "sources", 2 * ["#555555"], 1.2)
@@ -336,23 +362,23 @@ def sine_and_sawtooth(hw: Any, lab: Lab) -> dict[str, Any]:
 def two_gaussians(hw: Any, lab: Lab) -> dict[str, Any]:
     r"""Two Gaussians cannot be split.
 
-    We mix sixteen fresh synthetic data sets by the same matrix, and fit each by all three methods.
+    We mix ten fresh synthetic data sets by the same matrix, and fit each by two methods.
     A dot is the angle between one fit and the true sources. With Laplace sources the dots gather
-    at 0°. With Gaussian ones each method still gives an answer, and on one data set nothing
+    near 0°. With Gaussian ones each method still gives an answer, and on one data set nothing
     would warn you that it means nothing.
     """
-    rng, trials = np.random.default_rng(4), 16
-    methods = ["fit_ica", "extended infomax", "FastICA"]
+    rng, trials = np.random.default_rng(4), 10
+    methods = ["fit_ica", "FastICA"]
     figure, axes = lab.subplots(1, 2, size=(9.5, 2.8), sharey=True)
     angles = {}
     # A Gaussian sample's likelihood is nearly flat, so climbing it takes more steps.
-    kinds = [("Laplace", rng.laplace, 400), ("Gaussian", rng.normal, 1000)]
-    for ax, (name, draw, steps) in zip(axes, kinds, strict=True):
+    kinds = [("Laplace", rng.laplace, 5), ("Gaussian", rng.normal, 15)]
+    for ax, (name, draw, stages) in zip(axes, kinds, strict=True):
         angles[name] = np.zeros((trials, len(methods)))
         for trial in lab.progress(range(trials), f"{name} data sets"):
             Z, _, K = hw.whiten(draw(size=(300, 2)) @ PAIR.T)
-            fits = by_sigmoid(hw, Z, steps=steps), by_extended_infomax(hw, Z, range(steps // 2))
-            blends = np.array([W[0] @ K @ PAIR for W in (*fits, by_fastica(hw, Z))])
+            fits = by_sigmoid(hw, Z, range(stages)), by_fastica(hw, Z)
+            blends = np.array([W[0] @ K @ PAIR for W in fits])
             # A quarter turn only swaps the sources, so angles count modulo 90 degrees.
             angles[name][trial] = (np.degrees(np.arctan2(*blends.T[::-1])) + 45) % 90 - 45
         for row, found in enumerate(angles[name].T):
@@ -366,8 +392,8 @@ def two_gaussians(hw: Any, lab: Lab) -> dict[str, Any]:
     # 1 where all the data sets give the same angle, and near 0 where any is as likely.
     agreement = np.abs(np.exp(4j * np.radians(angles["Gaussian"])).mean(axis=0))
     errors = {name: np.median(np.abs(found), axis=0) for name, found in angles.items()}
-    lab.claim(errors["Laplace"].max() < 7, "Every method finds the Laplace sources.")
-    lab.claim(errors["Gaussian"].min() > 10, "No method finds the Gaussian ones.")
+    lab.claim(errors["Laplace"].max() < 7, "Both methods find the Laplace sources.")
+    lab.claim(errors["Gaussian"].min() > 10, "Neither finds the Gaussian ones.")
     lab.claim(agreement.max() < 0.75, "Their fitted angle changes from one data set to the next.")
     return {"errors": errors, "agreement": agreement}
 

@@ -1,9 +1,12 @@
 """Experiments for hw6_vae. They run on your functions: `python experiments.py --help`."""
 
+from collections.abc import Callable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from scipy.optimize import approx_fprime
+from scipy.special import softmax
 
 from tightbound.lab import COLOURS, Lab, experiment, main
 
@@ -11,6 +14,18 @@ Array = np.ndarray
 BLUE, RED, GREEN = COLOURS[:3]
 BATCH = 100
 PIXEL_NOISE = 0.02  # sigma2, for pixels that run from 0 to 1.
+# A made-up language: the chances of each word, given the word before it.
+GRAMMAR = {
+    ".": {"the": 1.0},
+    "the": {"old": 0.3, "cat": 0.35, "dog": 0.35},
+    "old": {"cat": 0.3, "dog": 0.7},
+    "cat": {"purrs": 0.6, "sleeps": 0.4},
+    "dog": {"barks": 0.7, "sleeps": 0.3},
+    "purrs": {".": 1.0},
+    "barks": {".": 1.0},
+    "sleeps": {".": 1.0},
+}
+WORDS = list(GRAMMAR)
 
 
 class Network:
@@ -95,6 +110,30 @@ class VAE:
             if step % 100 == 0:
                 history.append(self.elbo(X))
         return history
+
+
+def minimise(loss: Callable[[Array], Any], start: Array, rate: float, steps: Any) -> list[Array]:
+    """The parameters after each step. Your losses give no gradient, so each parameter is nudged in
+    turn to see how the loss moves. That is why these models are so small."""
+    parameters, path = start.copy(), [start]
+    adam = Adam([parameters], rate, len(steps))
+    for _ in steps:
+        slopes = approx_fprime(
+            parameters.ravel(), lambda flat: np.ravel(loss(flat.reshape(start.shape)))[0], 1e-4
+        )
+        adam.climb([-slopes.reshape(start.shape)])
+        path.append(parameters.copy())
+    return path
+
+
+def warn_of_a_guard(hw: Any, lab: Lab) -> None:
+    """A constant inside a logarithm passes the checks, but swamps a density in many dimensions."""
+    zero = np.zeros((1, 1))
+    if -40 < hw.linear_vae_elbo(np.full((1, 1), 10.0), zero, zero[0], zero, 1.0) < -10:
+        lab.say(
+            "Your linear_vae_elbo is too high for a very unlikely image, which will spoil this "
+            "experiment. If it adds a small constant to a density, compute in logarithms instead."
+        )
 
 
 def digits() -> tuple[Array, Array, Array, Array]:
@@ -194,7 +233,7 @@ def probe(hw: Any, lab: Lab) -> dict[str, Any]:
     figure, (*maps, right) = lab.subplots(1, 3, size=(12, 3.8))
     for k in sizes:
         vae, pca = VAE(hw, 64, k), PCA(k, svd_solver="full").fit(X)
-        vae.train(X, lab, f"k = {k}")
+        vae.train(X, lab, f"k = {k}", steps=1000)
         codes = {
             "VAE": [vae.encode(images)[0] for images in (X, X_test)],
             "PCA": [pca.transform(images) for images in (X, X_test)],
@@ -229,6 +268,7 @@ def linear_vae(hw: Any, lab: Lab) -> dict[str, Any]:
     from scipy.stats import multivariate_normal
     from sklearn.decomposition import PCA
 
+    warn_of_a_guard(hw, lab)
     X, y, _, _ = digits()
     # These three digits have well separated variances, so each direction is sharply defined.
     X = X[y < 3] - X[y < 3].mean(axis=0)
@@ -273,6 +313,112 @@ def linear_vae(hw: Any, lab: Lab) -> dict[str, Any]:
     lab.claim(abs(ceiling - bounds[-1]) < 0.05, "It ends within 0.05 nats of PPCA's maximum.")
     lab.claim(np.abs(cosines).min() > 0.95, "Each column lines up with a principal direction.")
     return {"bounds": bounds, "ceiling": ceiling, "cosines": np.abs(cosines)}
+
+
+@experiment
+def matching_views(hw: Any, lab: Lab) -> dict[str, Any]:
+    r"""Matching views keeps what matters.
+
+    Synthetic items of four kinds are seen by six sensors, in a glare that is much stronger than
+    the item and changes from view to view. A linear encoder with a code of two numbers trains on
+    your `info_nce`, from two views of each of 40 items and no labels. PCA gets the same views. Your
+    `linear_probe` scores both on new items. Why does PCA keep just the wrong thing? What would the
+    encoder keep if both views had the same glare?
+    """
+    rng, kinds = np.random.default_rng(0), np.arange(440) % 4
+    corners = np.array([[1, 0], [0, 1], [-1, 0], [0, -1]])
+    items = corners[kinds] + rng.normal(0, 0.2, (len(kinds), 2))
+    sensors = np.linalg.qr(rng.normal(size=(6, 6)))[0]
+    A, B = (
+        np.hstack([items, rng.normal(0, [3, 2, 0.1, 0.1], (len(kinds), 4))]) @ sensors
+        for _ in range(2)
+    )
+    seen, new = slice(40), slice(40, None)
+
+    def loss(encoder: Array) -> float:
+        return hw.info_nce(A[seen] @ encoder, B[seen] @ encoder, 0.2)
+
+    path = minimise(loss, rng.normal(0, 0.3, (6, 2)), 0.15, lab.progress(range(50), "training"))
+    losses = np.ravel([loss(encoder) for encoder in path])
+    directions = np.linalg.eigh(np.cov(np.vstack([A[seen], B[seen]]).T))[1]
+    codes = {"PCA": A @ directions[:, -2:], "matching views": A @ path[-1]}
+    figure, (left, *maps) = lab.subplots(1, 3, size=(11.5, 3.7))
+    left.plot(losses)
+    left.axhline(np.log(40), color="grey", linestyle="--", label="blind guessing")
+    left.set(xlabel="step", ylabel="info_nce")
+    left.legend()
+    accuracy = {}
+    for ax, (name, F) in zip(maps, codes.items(), strict=True):
+        accuracy[name] = np.mean(hw.linear_probe(F[seen], kinds[seen], F[new], 0.1) == kinds[new])
+        ax.scatter(*F[new].T, c=np.take(COLOURS, kinds[new]), s=10, alpha=0.8, linewidths=0)
+        ax.set(title=f"{name}: the probe gets {accuracy[name]:.0%}", xticks=[], yticks=[])
+    lab.show(figure)
+    lab.claim(losses[-1] < np.log(40) - 1, "The loss falls well below that of blind guessing.")
+    lab.claim(accuracy["matching views"] > 0.9, "The learned codes tell the four kinds apart.")
+    lab.claim(accuracy["PCA"] < 0.5, "PCA's codes do not: they hold the glare.")
+    return {"losses": losses, "accuracy": accuracy}
+
+
+def babble(chances: Array, length: int, rng: np.random.Generator) -> Array:
+    """Tokens from a chain whose row w holds the chances of each word after w."""
+    tokens = [WORDS.index("the")]
+    while len(tokens) < length:
+        tokens.append(int(rng.choice(len(WORDS), p=chances[tokens[-1]])))
+    return np.array(tokens)
+
+
+@experiment
+def tiny_language(hw: Any, lab: Lab) -> dict[str, Any]:
+    r"""Two tiny language models.
+
+    A made-up language has eight tokens, and each depends only on the one before it. The first
+    model is a table with a row of logits for each token, and trains on your `next_token_loss`. The
+    second adds a row for the token on the left to a row for the token on the right, and trains on
+    your `masked_token_loss`, with every third token blanked. One then writes, and the other fills
+    in blanks. Why does neither loss reach 0, and why does the masked one get lower?
+    """
+    rng, V = np.random.default_rng(0), len(WORDS)
+    truth = np.array([[GRAMMAR[before].get(word, 0) for word in WORDS] for before in WORDS])
+    tokens = babble(truth, 360, rng)
+    mask = np.arange(len(tokens)) % 3 == 1  # So both neighbours of a blank can be seen.
+    before, after = np.roll(tokens, 1), np.roll(tokens, -1)
+
+    def ahead(table: Array) -> float:
+        return hw.next_token_loss(table[tokens], tokens)
+
+    def masked(tables: Array) -> float:
+        return hw.masked_token_loss(tables[0][before] + tables[1][after], tokens, mask)
+
+    writers = minimise(ahead, np.zeros((V, V)), 0.5, lab.progress(range(25), "next token"))
+    fillers = minimise(masked, np.zeros((2, V, V)), 0.5, lab.progress(range(15), "masked"))
+    losses = {"next token": np.ravel([*map(ahead, writers)])}
+    losses["masked"] = np.ravel([*map(masked, fillers)])
+    floor = -np.log(truth[tokens[:-1], tokens[1:]]).mean()
+    learned = softmax(writers[-1], axis=1)
+
+    figure, (left, right) = lab.subplots(1, 2, size=(9.5, 4))
+    for name, curve in losses.items():
+        left.plot(curve, label=name)
+    left.axhline(floor, color="grey", linestyle="--", label="next token, by the true grammar")
+    left.set(xlabel="step", ylabel="loss, in nats a token", ylim=0)
+    left.legend()
+    figure.colorbar(right.imshow(learned, cmap="Blues", vmin=0, vmax=1), label="learned chance")
+    right.set_xticks(range(V), WORDS, rotation=45)
+    right.set_yticks(range(V), WORDS)
+    right.set(xlabel="next token", ylabel="token")
+    lab.show(figure)
+    for label, table in [("Untrained", writers[0]), ("Trained", writers[-1])]:
+        text = " ".join(np.take(WORDS, babble(softmax(table, axis=1), 13, rng)))
+        lab.say(f"{label}, the first writes: {text}")
+    filled = []
+    for verb in ("purrs", "barks"):
+        logits = fillers[-1][0, WORDS.index("the")] + fillers[-1][1, WORDS.index(verb)]
+        filled.append(WORDS[logits.argmax()])
+        lab.say(f"The second fills in: the [{filled[-1]}] {verb}")
+    lab.claim(np.isclose(losses["next token"][0], np.log(V)), "Untrained, the loss is log 8.")
+    lab.claim(abs(losses["next token"][-1] - floor) < 0.05, "It falls to the true grammar's.")
+    lab.claim(filled == ["cat", "dog"], "The masked model knows the animal by the word after it.")
+    return {"losses": losses, "learned": learned, "truth": truth}
 
 
 if __name__ == "__main__":

@@ -33,6 +33,7 @@ def test_collapse_gains_d_ln_10_and_the_penalty_stops_it(tmp_path):
     assert values["plain"][-1] < 1e-5 < 0.1 < values["penalised"][-1]
 
 
-def test_bic_finds_two_kinds_of_iris_with_three_close_behind(tmp_path):
+def test_bic_finds_two_kinds_of_iris_and_held_out_flowers_three(tmp_path):
     values = rehearse("hw2_em", "choosing_k", tmp_path).values
     assert list(np.argsort(values["bic"])[:2] + 1) == [2, 3]
+    assert np.argmax(values["held_out"]) + 1 == 3

@@ -52,3 +52,9 @@ def test_close_eigenvalues_free_the_axes_but_not_the_plane(tmp_path):
     assert values["axis"]["close"] > 10 * values["plane"]["close"]
     left = values["left"]["far apart"]
     assert left[-1] / left[-2] == pytest.approx(3 / 9)
+
+
+def test_a_linear_autoencoder_sinks_to_pcas_error(tmp_path):
+    values = rehearse("hw3_pca", "autoencoder", tmp_path).values
+    excess = np.array(values["errors"]) - values["least"]
+    assert excess[0] > 1 and 0 < excess[-1] < 1e-3

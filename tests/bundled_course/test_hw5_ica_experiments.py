@@ -1,5 +1,6 @@
 """Each experiment of hw5_ica shows what it claims, whichever whitening the student chose."""
 
+import re
 import runpy
 from pathlib import Path
 
@@ -54,6 +55,15 @@ def test_own_recordings_join_the_party(tmp_path, count):
     # The shortest recording is played in a loop.
     first = values["S"][:, 0]
     assert np.array_equal(first[:32_000], first[32_000:64_000])
+
+
+def test_steady_tones_are_named_and_get_the_rule_that_suits_them(tmp_path, capsys):
+    files = [tmp_path / "hum.wav", tmp_path / "whistle.wav"]
+    for path, hertz in zip(files, (110.3, 987.7), strict=True):
+        wavfile.write(path, 8000, np.sin(2 * np.pi * hertz * np.arange(48_000) / 8000))
+    values = rehearse("hw5_ica", "cocktail_party", tmp_path, *files).values
+    assert values["after"].min() > 0.99
+    assert re.findall(r"Guest (\d) is sub-Gaussian", capsys.readouterr().out) == ["1", "2"]
 
 
 @pytest.mark.parametrize(("count", "reason"), [(2, "nearly the same"), (4, "room for 3")])

@@ -30,6 +30,17 @@ def test_linear_vae_climbs_to_ppca_from_below(tmp_path):
     assert values["cosines"].min() > 0.98
 
 
+def test_matching_views_finds_what_pca_drops(tmp_path):
+    accuracy = rehearse("hw6_vae", "matching_views", tmp_path).values["accuracy"]
+    assert accuracy["PCA"] < 0.35 and accuracy["matching views"] > 0.97
+
+
+def test_the_token_models_learn_the_grammar(tmp_path):
+    values = rehearse("hw6_vae", "tiny_language", tmp_path).values
+    assert values["learned"] == pytest.approx(values["truth"], abs=0.15)
+    assert 0 < values["losses"]["masked"][-1] < values["losses"]["next token"][-1]
+
+
 def test_the_provided_network_backpropagates_correctly():
     rng = np.random.default_rng(0)
     experiments = runpy.run_path(str(BUNDLED / "assignments/hw6_vae/experiments.py"))
