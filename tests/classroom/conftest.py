@@ -3,7 +3,7 @@ import yaml
 from support import zipped
 
 from classroom.helpers import read_grades, write_tree
-from tightbound.classroom import plots
+from tightbound.classroom.outputs import plots
 from tightbound.classroom.run import grade_class
 from tightbound.core.findings import Cause
 from tightbound.course.files import Course

@@ -6,7 +6,7 @@ import pytest
 from support import zipped
 
 from classroom.helpers import blackboard, metadata, scores, work, write_tree
-from tightbound.classroom import attempt
+from tightbound.classroom.downloads import attempt
 from tightbound.errors import TightboundError
 
 ODA = ("Oda Brimm", "'007001'", "obrimm@example.edu")

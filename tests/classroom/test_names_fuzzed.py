@@ -3,8 +3,9 @@ import io
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tightbound.classroom.download import File, Folder
-from tightbound.classroom.platforms import blackboard, canvas, moodle, read_download
+from tightbound.classroom.downloads import blackboard, canvas, moodle
+from tightbound.classroom.downloads.platforms import read_download
+from tightbound.classroom.downloads.tree import File, Folder
 from tightbound.course.timestamps import read_moment
 
 quick = settings(derandomize=True, max_examples=100, deadline=None, database=None)

@@ -1,7 +1,7 @@
 import pytest
 
 from classroom.helpers import enter, metadata, read_rows, scores, work, write_tree
-from tightbound.classroom.store import open_store
+from tightbound.classroom.grades.store import open_store
 from tightbound.errors import TightboundError
 
 FILES = {"oda.py": work(), "tev.py": work(1), "ula.py": work(2)}

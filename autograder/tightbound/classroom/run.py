@@ -6,21 +6,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tightbound.classroom import handouts, pages
-from tightbound.classroom.changes import Ledger, next_ledger
-from tightbound.classroom.download import open_download
-from tightbound.classroom.grade import Grade, make_grade
-from tightbound.classroom.gradebook import Gradebook, open_gradebook
-from tightbound.classroom.grades_csv import grades_csv
-from tightbound.classroom.marks import MarkBook, new_sheet, read_marks
-from tightbound.classroom.matching import Seat, merge_rosters, seat_class
-from tightbound.classroom.platforms import read_download
-from tightbound.classroom.platforms.reading import Reading
-from tightbound.classroom.regrade import Basis, grade_new
-from tightbound.classroom.roster import Roster, read_roster
-from tightbound.classroom.store import Store, open_store
-from tightbound.classroom.timing import timing_notices, timing_of
-from tightbound.classroom.written import Rubric, read_rubrics
+from tightbound.classroom.downloads.answers import Rubric, read_rubrics
+from tightbound.classroom.downloads.attempt import Reading
+from tightbound.classroom.downloads.platforms import read_download
+from tightbound.classroom.downloads.tree import open_download
+from tightbound.classroom.grades.changes import Ledger, next_ledger
+from tightbound.classroom.grades.grade import Grade, make_grade
+from tightbound.classroom.grades.regrade import Basis, grade_new
+from tightbound.classroom.grades.store import Store, open_store
+from tightbound.classroom.grades.timing import timing_notices, timing_of
+from tightbound.classroom.outputs import pages, student_files
+from tightbound.classroom.outputs.gradebook import Gradebook, open_gradebook
+from tightbound.classroom.outputs.grades_csv import grades_csv
+from tightbound.classroom.roster.lists import Roster, read_roster
+from tightbound.classroom.roster.matching import Student, match_class, merge_rosters
+from tightbound.classroom.sheets.marks import MarkBook, new_sheet, read_marks
 from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 
@@ -57,11 +57,13 @@ def grade_class(
         canvas_ids = {person.account for person in roster if person.platform == "canvas"}
         reading = read_download(root, assignment.name, platform, canvas_ids)
         _check_reading(reading, export, platform)
-        seats = seat_class(reading.attempts, roster, assignment.name)
+        students = match_class(reading.attempts, roster, assignment.name)
         with open_store(out, assignment.name) as store:
             _refuse_outputs_as_inputs(store, [export, *rosters])
-            book = read_marks(out, seats, assignment.settings.written)
-            timed_by_staff = {seat for seat in seats if book.of(seat).late_days is not None}
+            book = read_marks(out, students, assignment.settings.written)
+            timed_by_staff = {
+                student for student in students if book.of(student).late_days is not None
+            }
             notices = [
                 *_course_notices(assignment),
                 *reading.notices,
@@ -69,21 +71,25 @@ def grade_class(
                 *(notice for gradebook in gradebooks for notice in gradebook.notices),
                 *book.notices,
                 *(r.unread_time for r in lists if r.unread_time and assignment.settings.due),
-                *timing_notices(seats, assignment, timed_by_staff),
+                *timing_notices(students, assignment, timed_by_staff),
             ]
 
             basis = Basis.of(assignment, trust)
-            keys = {seat.attempt: basis.key(seat.attempt) for seat in seats if seat.attempt}
+            keys = {
+                student.attempt: basis.key(student.attempt)
+                for student in students
+                if student.attempt
+            }
             reused = sum(map(store.has, keys.values()))
             grade_new(assignment, {k: a for a, k in keys.items()}, store, trust=trust, jobs=jobs)
 
-            grades = _write_for_students(assignment, seats, book, basis, store)
+            grades = _write_for_students(assignment, students, book, basis, store)
             ledger = next_ledger(Ledger(**store.recall("ledger", {})), grades, basis)
             notices += _marking_notices(assignment, grades, ledger)
             notices += _write_sheet(assignment, grades, book, store)
             _write_for_staff(assignment, grades, gradebooks, rubrics, store)
             if reading.platform == "moodle":
-                store.write("moodle-feedback.zip", handouts.moodle_feedback(grades, store))
+                store.write("moodle-feedback.zip", student_files.moodle_feedback(grades, store))
             if ledger.run > 1:
                 store.write("changes.csv", ledger.to_csv())
             store.write(
@@ -145,26 +151,26 @@ def _course_notices(assignment: Assignment) -> list[str]:
 
 
 def _write_for_students(
-    assignment: Assignment, seats: list[Seat], book: MarkBook, basis: Basis, store: Store
+    assignment: Assignment, students: list[Student], book: MarkBook, basis: Basis, store: Store
 ) -> list[Grade]:
     grades = []
-    for seat, stem in handouts.file_stems(seats).items():
-        result = store.result(basis.key(seat.attempt)) if seat.attempt else None
-        if result and seat.attempt and result.status == "unreadable":
-            result.reason += "".join(f" {why}." for why in seat.attempt.contents[1][:3])
-        marks = book.of(seat)
-        grade = make_grade(seat, result, marks, timing_of(seat, assignment, marks.late_days))
+    for student, stem in student_files.file_stems(students).items():
+        result = store.result(basis.key(student.attempt)) if student.attempt else None
+        if result and student.attempt and result.status == "unreadable":
+            result.reason += "".join(f" {why}." for why in student.attempt.contents[1][:3])
+        marks = book.of(student)
+        grade = make_grade(student, result, marks, timing_of(student, assignment, marks.late_days))
         grade.page = f"feedback/{stem}.html"
         store.write(grade.page, pages.feedback_page(assignment, grade, result))
         if assignment.settings.written:
-            handouts.copy_answers(grade, stem, store)
+            student_files.copy_answers(grade, stem, store)
         grades.append(grade)
     return grades
 
 
 def _marking_notices(assignment: Assignment, grades: list[Grade], ledger: Ledger) -> list[str]:
     for grade in grades:
-        standing = ledger.standings[grade.seat.id]
+        standing = ledger.standings[grade.student.id]
         if standing.marked_answers != standing.answers:
             grade.flags.append("The written answers have changed since they were marked.")
     scored = [grade for grade in grades if grade.score is not None]
@@ -181,7 +187,7 @@ def _write_sheet(
 ) -> list[str]:
     written = assignment.settings.written
     absent = "none found" if written else ""
-    answers = {grade.seat: " ".join(grade.answer_files) or absent for grade in grades}
+    answers = {grade.student: " ".join(grade.answer_files) or absent for grade in grades}
     if sheet := new_sheet(store.folder, book, answers, written):
         store.write(*sheet, for_staff_to_edit=True)
         if book.has_cells:

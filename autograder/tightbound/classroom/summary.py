@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from tightbound.classroom.grade import Grade
+from tightbound.classroom.grades.grade import Grade
 from tightbound.classroom.run import ClassRun
 from tightbound.classroom.tables import points
 from tightbound.text import inert
@@ -52,7 +52,7 @@ def _section(title: str, lines: list[str], rest_in: str) -> Iterator[str]:
 
 
 def _who(grade: Grade) -> str:
-    name, key = grade.seat.person.name, grade.seat.id
+    name, key = grade.student.person.name, grade.student.id
     return f"{name} ({key})" if name not in ("", key) else key
 
 

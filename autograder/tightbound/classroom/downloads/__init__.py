@@ -1,0 +1,1 @@
+"""What came in: a platform's download, read into attempts."""

@@ -1,0 +1,97 @@
+"""Canvas: a flat zip of `<name>[_LATE]_<user id>_<attachment id>_<file name>`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from tightbound.classroom.downloads.attempt import CODE, Attempt, Reading
+from tightbound.classroom.downloads.tree import File, Folder
+from tightbound.classroom.people import Person
+
+_ANONYMOUS = re.compile(r"(LATE_)?(anon_[A-Za-z0-9]{5})_(?:([0-9]{1,20})_(.+)|(text|link)\.html)")
+_ID = re.compile(r"[1-9][0-9]{0,19}")
+_MADE_UNIQUE = re.compile(r"-([1-7]|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)+$)")
+
+
+@dataclass(frozen=True)
+class Name:
+    student: str
+    user: str
+    late: bool
+    attachment: int  # 0 for typed text or a link.
+    file: str
+
+    @property
+    def original(self) -> str:
+        """Canvas renames a second utils.py to utils-1.py, which no import would find."""
+        return _MADE_UNIQUE.sub("", self.file)
+
+
+def parse_name(text: str, known_ids: Collection[str] = ()) -> Name | None:
+    if (found := _ANONYMOUS.fullmatch(text)) and not set(text.split("_")) & set(known_ids):
+        file = found[4] or f"{found[5]}.html"
+        return Name("", found[2], bool(found[1]), int(found[3] or 0), file)
+    fields = text.split("_")
+    readings = []
+    for at in range(1, len(fields) - 1):
+        user, after = fields[at], fields[at + 1 :]
+        late = at > 1 and fields[at - 1].lower() == "late"
+        student = "_".join(fields[: at - late])
+        if not _ID.fullmatch(user):
+            continue
+        if _ID.fullmatch(after[0]) and (file := "_".join(after[1:])):
+            readings.append(Name(student, user, late, int(after[0]), file))
+        elif after in (["text.html"], ["link.html"]):
+            readings.append(Name(student, user, late, 0, after[0]))
+    # A group called team_4 puts one more number before the ids.
+    if len(readings) > 1 and readings[0].user not in known_ids and not readings[0].late:
+        first, second = readings[:2]
+        is_small = len(first.user) <= 2 and second.attachment >= 10_000
+        if int(second.user) == first.attachment and (is_small or second.user in known_ids):
+            return second
+    return readings[0] if readings else None
+
+
+def read(folder: Folder, known_ids: Collection[str] = (), certain: bool = False) -> Reading:
+    reading = Reading("canvas")
+    named: list[tuple[Name, str, File | Folder]] = []
+    for text, entry in folder.entries.items():
+        if name := parse_name(text, known_ids):
+            named.append((name, text, entry))
+        else:
+            reading.rest.add([text], entry)
+    others = [n for n, e in reading.rest.entries.items() if isinstance(e, Folder) or CODE.search(n)]
+    if not certain and not _is_canvas([name for name, _, _ in named], len(others)):
+        return Reading("canvas")
+    attempts: dict[tuple[str, bool], Attempt] = {}
+    for name, text, entry in sorted(named, key=lambda item: -item[0].attachment):
+        person = Person(name=name.student, id=name.user, platform="canvas", account=name.user)
+        attempt = attempts.setdefault(
+            (name.user, name.late),
+            Attempt(text, [person], sequence=name.attachment, marked_late=name.late),
+        )
+        if CODE.search(text) and not CODE.search(attempt.label):
+            attempt.label = text
+        if name.original not in attempt.files.entries:
+            attempt.files.add([name.original], entry)
+        elif CODE.search(name.file):
+            attempt.flags.append(f"{text} was passed over for a later upload of that file.")
+        else:
+            attempt.files.add([name.file], entry)
+    reading.attempts = list(attempts.values())
+    return reading
+
+
+def _is_canvas(names: list[Name], others: int) -> bool:
+    """Plain file names can hold two numbers too, as dates do. Read as ids, those would make one
+    student of many."""
+    students, users = {name.student for name in names}, {name.user for name in names}
+    if len(names) < max(1, others) or 2 * len(users) <= len(students):
+        return False
+    code = [name for name in names if CODE.search(name.file)]
+    all_differ = len(code) > 1 and len({name.original for name in code}) == len(code)
+    one_prefix = len(students) == 1 and students != {""}
+    one_users_files = len(users) == 1 and len({name.attachment for name in code}) == len(code)
+    return not (one_prefix and all_differ and not one_users_files)

@@ -1,0 +1,69 @@
+"""A folder with a file, zip or folder for each student, named after them."""
+
+from __future__ import annotations
+
+import re
+
+from tightbound.classroom.downloads.attempt import CODE, Attempt, Reading
+from tightbound.classroom.downloads.tree import File, Folder
+from tightbound.classroom.people import Person
+
+_PAPERWORK = re.compile(
+    r"[.~].*|readme(\.\w+)?|index\.html?|.*\.(csv|tsv|xlsx?|ods|ya?ml|log)", re.I
+)
+_EXTENSIONS = re.compile(
+    r"(\.(py|ipynb|zip|txt|json|md|pdf|docx?|html?|tex|rtf|png|jpe?g|tar|gz|tgz|rar|7z))+$", re.I
+)
+
+
+def is_paperwork(name: str, entry: File | Folder) -> bool:
+    """What staff or their tools left among the submissions, such as an earlier run's output."""
+    if isinstance(entry, Folder):
+        return name.startswith(".") or entry.entries.keys() >= {".state", "grades.csv"}
+    return bool(_PAPERWORK.fullmatch(name)) and not CODE.search(name)
+
+
+def is_one_students(folder: Folder, homework: str) -> bool:
+    """Whether the download's only folder is a submission, and not a wrapper around several."""
+    names = {_EXTENSIONS.sub("", name) for name in folder.entries}
+    beside = [name for name in folder.entries if CODE.search(name)]
+    with_own_copy = [
+        entry
+        for entry in folder.entries.values()
+        if isinstance(entry, Folder) and f"{homework}.py" in entry.entries
+    ]
+    return not names or (homework in names and len(beside) <= 3 and not with_own_copy)
+
+
+def may_hold_several(attempt: Attempt, homework: str) -> bool:
+    """Whether this could be a whole section, which would otherwise pass for one student."""
+    code = [parts for parts, _ in attempt.files.walk() if CODE.search(parts[-1])]
+    homes = {parts[:-1] for parts in code if _EXTENSIONS.sub("", parts[-1]) == homework}
+    return len(homes) > 2 or (not homes and len(code) > 3)
+
+
+def read(folder: Folder) -> Reading:
+    reading = Reading("folder")
+    attempts: dict[str, Attempt] = {}
+    for name, entry in sorted(folder.entries.items()):
+        if is_paperwork(name, entry):
+            reading.notices.append(f"{name} is not a submission, and was skipped.")
+            continue
+        owner = name if isinstance(entry, Folder) else _owner(name)
+        person = Person(name=owner, id=owner)
+        attempt = attempts.setdefault(owner, Attempt(name, [person], named_freely=True))
+        if isinstance(entry, Folder):
+            for inner_name, inner in entry.entries.items():
+                attempt.files.add([inner_name], inner)
+        else:
+            attempt.files.add([name], entry)
+    reading.attempts = list(attempts.values())
+    return reading
+
+
+def _owner(file_name: str) -> str:
+    """So that ann.py, ann.pdf and ann_written.md are one submission."""
+    stem = _EXTENSIONS.sub("", file_name)
+    if not CODE.search(file_name):
+        stem = re.sub(r"[ _.-]+written$", "", stem, flags=re.IGNORECASE)
+    return stem or file_name

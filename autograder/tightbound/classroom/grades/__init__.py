@@ -1,0 +1,1 @@
+"""What the work earns: stored results, lateness, changes and copies."""

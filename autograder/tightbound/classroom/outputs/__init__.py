@@ -1,0 +1,1 @@
+"""What goes out: pages, tables and the files to upload to a platform."""

@@ -1,0 +1,54 @@
+"""grades.csv: a row a student, a column a question."""
+
+from __future__ import annotations
+
+from tightbound.classroom.grades.grade import Grade
+from tightbound.classroom.tables import as_text, points, write_table
+from tightbound.course.settings import AssignmentSettings
+
+FORMAT_VERSION = 1
+
+
+def autograded_points(settings: AssignmentSettings) -> float:
+    return round(sum(question.points for question in settings.questions.values()), 2)
+
+
+def total_points(settings: AssignmentSettings) -> float:
+    return round(autograded_points(settings) + sum(settings.written.values()), 2)
+
+
+def grades_csv(grades: list[Grade], settings: AssignmentSettings) -> bytes:
+    rows = [_row(grade, settings) for grade in grades]
+    return write_table([list(rows[0]), *([*map(as_text, row.values())] for row in rows)])
+
+
+def _row(grade: Grade, settings: AssignmentSettings) -> dict[str, str]:
+    student, timing = grade.student, grade.timing
+    head = {
+        "id": student.id,
+        "name": student.person.name,
+        "score": points(grade.score),
+        "max_score": points(total_points(settings)),
+        "status": grade.status,
+    }
+    tail = {
+        "autograded": points(grade.autograded),
+        "written": points(grade.written),
+        "late_days": str(timing.lateness.days) if timing.lateness else "",
+        "late_penalty": points(grade.penalty),
+        "submitted": timing.submitted.isoformat(" ", "seconds") if timing.submitted else "",
+        "attempts": str(student.attempts),
+        "student_id": student.person.student_id,
+        "login": student.person.login,
+        "email": student.person.email,
+        "submission": student.attempt.label if student.attempt else "",
+        "feedback": grade.page,
+        "notes": " ".join(" ".join(grade.flags).split()),
+        "format_version": str(FORMAT_VERSION),
+    }
+    earned = {name: outcome.score for name, outcome in grade.outcomes.items()} | grade.marks.points
+    questions = {
+        f"{name} (question)" if name in head | tail else name: points(earned.get(name))
+        for name in [*settings.questions, *settings.written]
+    }
+    return head | questions | tail

@@ -1,0 +1,119 @@
+"""The HTML pages. Each is one file that needs no network and runs no script."""
+
+from __future__ import annotations
+
+import re
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import replace
+from typing import Any
+
+import jinja2
+from markupsafe import Markup, escape
+
+from tightbound.classroom.downloads.answers import Rubric
+from tightbound.classroom.grades.changes import Change
+from tightbound.classroom.grades.grade import Grade
+from tightbound.classroom.outputs import insights, plots
+from tightbound.classroom.outputs.grades_csv import autograded_points, total_points
+from tightbound.classroom.tables import points
+from tightbound.course.files import Assignment
+from tightbound.release import markdown
+from tightbound.result import QuestionResult, Result
+from tightbound.text import inert
+
+
+def _shown(value: Any) -> Any:
+    return inert(value) if type(value) is str else value
+
+
+def _with_code(text: str) -> Markup:
+    """Hints mark code with backticks."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(text)))))
+
+
+def _markdown(text: str) -> Markup:
+    """A typo in a model answer should not hold up a class's grades."""
+    try:
+        return markdown.render(text)
+    except markdown.BadMarkdown as problem:
+        return Markup('<pre>{}</pre><p class="notice">Shown as typed: {}.</p>').format(
+            text, problem
+        )
+
+
+def _failures(question: QuestionResult) -> dict[tuple[str, str], list[str]]:
+    """The titles of the failed checks, by message and line, so that one fault is told once."""
+    cases: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for check in question.failures:
+        title, _, case = check.title.removesuffix("]").partition(" [")
+        cases[check.message, check.where][title] += [case] * bool(case)
+    return {
+        fault: [f"{title} ({', '.join(each)})" if each else title for title, each in titles.items()]
+        for fault, titles in cases.items()
+    }
+
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("tightbound.classroom.outputs"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    finalize=_shown,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters.update(points=points, with_code=_with_code, failures=_failures)
+
+
+def _render(template: str, assignment: Assignment, **values: Any) -> str:
+    settings = assignment.settings
+    return _TEMPLATES.get_template(template).render(
+        homework=assignment.name,
+        settings=settings,
+        total=total_points(settings),
+        autograded_total=autograded_points(settings),
+        **values,
+    )
+
+
+def feedback_page(assignment: Assignment, grade: Grade, result: Result | None) -> str:
+    """A fault's reason is a trace from the graders, so the template never gets to see it."""
+    if result and result.status == "fault":
+        result = replace(result, reason="", questions={}, notes=[])
+    return _render("feedback.html", assignment, grade=grade, result=result and result.for_student())
+
+
+def class_report(
+    assignment: Assignment, grades: list[Grade], notices: list[str], changes: list[Change]
+) -> str:
+    settings = assignment.settings
+    scored = [grade for grade in grades if grade.score is not None]
+    # While most of the marking is still to do, totals would show a class that lost those points.
+    is_marked = not settings.written or 2 * sum(bool(g.marks.points) for g in scored) > len(scored)
+    scale = total_points(settings) if is_marked else autograded_points(settings)
+    scores = [s for g in scored if (s := g.score if is_marked else g.autograded) is not None]
+    questions = insights.summarize_questions(grades, settings)
+    named, unnamed = insights.shared_mistakes(grades, settings)
+    return _render(
+        "report.html",
+        assignment,
+        grades=grades,
+        statuses=Counter(grade.status for grade in grades),
+        flagged=sorted((g for g in grades if g.flags), key=lambda g: g.status == "graded"),
+        notices=notices,
+        changes=changes,
+        scale=scale,
+        is_marked=is_marked,
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.mean(scores) if scores else None,
+        distribution=Markup(plots.score_distribution(scores, scale) if scores else ""),
+        pass_rates=Markup(plots.pass_rates(questions) if questions else ""),
+        questions=questions,
+        named=named,
+        unnamed=unnamed,
+    )
+
+
+def marking_guide(assignment: Assignment, rubrics: dict[str, Rubric], grades: list[Grade]) -> str:
+    return _render("marking.html", assignment, rubrics=rubrics, grades=grades, markdown=_markdown)

@@ -1,0 +1,145 @@
+"""Looks up on the roster the person whom a download names. It answers only when it is sure."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from tightbound.classroom.people import (
+    IdIndex,
+    Index,
+    Person,
+    could_be_namesakes,
+    spellings,
+    squash,
+    words,
+)
+
+_FILLER = re.compile(r"(hw|homework|assignment|submission|final|late|written|copy|v)?\d{0,2}")
+
+
+@dataclass
+class Match:
+    people: list[Person] = field(default_factory=list)  # Several for a group, none for a stranger.
+    doubt: str = ""
+
+
+class RosterLookup:
+    def __init__(self, roster: list[Person], seekers: list[Person]) -> None:
+        """`seekers` are all who will be looked up: together they show what their ids are."""
+        self._accounts = Index(roster, lambda p: [p.account and f"{p.platform}:{p.account}"])
+        self._platforms = {person.platform for person in roster}
+        self._school_ids = IdIndex(roster, lambda p: p.school_ids)
+        self._emails = Index(roster, lambda p: [p.email, p.login, p.id])
+        self._logins = Index(roster, lambda p: [p.login, *p.school_ids, p.email])
+        self._mailboxes = Index(roster, lambda p: [p.email.split("@")[0], p.login.split("@")[0]])
+        self._any_id = IdIndex(roster, lambda p: p.ids)
+        self._names = Index(roster, lambda p: spellings(p.name))
+        self._groups = Index(roster, lambda p: map(squash, p.groups))
+        distinct = {person.key: person for person in seekers}.values()
+        self._seekers_named = Counter(squash(person.name) for person in distinct)
+        confirmed = sum(
+            any(self._agree(person, found) for found in self._by_number(person))
+            for person in distinct
+        )
+        self._share_numbers = confirmed > 0 and 2 * confirmed >= len(distinct)
+
+    def find(self, who: Person) -> Match:
+        found, certain = self._by_ids(who)
+        if len(found) > 1:
+            return Match(doubt=f"Its ids fit several people: {_listed(found)}.")
+        if found and spellings(who.name) & spellings(found[0].name):
+            return Match(found)
+        members = self._groups.find(squash(who.name), squash(who.login))
+        # A group of that name that lacks the uploader is from another set of groups.
+        if members and not (found and certain and found[0] not in members):
+            return Match(members)
+        if found and self._agree(who, found[0]):
+            return Match(found)
+        if found and certain:
+            return Match(
+                found,
+                f"Handed in as {who.name}, and matched by id. If that is a group, the other "
+                "members need a roster with a group column.",
+            )
+        return self._by_name(who)
+
+    def find_file_name(self, stem: str, homework: str) -> Match:
+        """The owner of a file or folder that was named by hand, such as `7001 Brimm hw2`."""
+        parts = [w for w in words(stem) if w not in words(homework) and not _FILLER.fullmatch(w)]
+        found = (
+            self._any_id.find(stem) or self._mailboxes.find(stem) or self._names.find(squash(stem))
+        )
+        if not found and (members := self._groups.find(squash(stem), "".join(parts))):
+            return Match(members)
+        if not found:
+            named = self._names.find("".join(w for w in parts if not re.search(r"\d{3}", w)))
+            numbered = [p for part in self._id_parts(stem) for p in self._holders(part, parts)]
+            found = [p for p in dict.fromkeys(numbered) if not named or p in named]
+            # A number that is not theirs may be that of a namesake who is not on the roster.
+            if not numbered and not any(re.search(r"\d{5}", part) for part in parts):
+                found = named
+        if len(found) > 1:
+            return Match(doubt=f"Its name fits several people: {_listed(found)}.")
+        return Match(found)
+
+    @staticmethod
+    def _id_parts(stem: str) -> set[str]:
+        pieces = {*re.split(r"[\s_()\[\],]+", stem), *words(stem)}
+        return {piece for piece in pieces if len(piece) > 2 and not _FILLER.fullmatch(piece)}
+
+    def _holders(self, piece: str, parts: list[str]) -> list[Person]:
+        """A login such as `ann` counts only if the rest of the file name is no one else's name."""
+        found = self._any_id.find(piece) or self._mailboxes.find(piece)
+        if not piece.isalpha():
+            return found
+        return [p for p in found if set(parts) <= {*words(piece), *words(p.name)}]
+
+    def _by_ids(self, who: Person) -> tuple[list[Person], bool]:
+        """Who has these ids, and whether that holds even under another name."""
+        if who.account and who.platform in self._platforms:
+            found = self._accounts.find(f"{who.platform}:{who.account}")
+            if found:
+                # Moodle numbers groups and participants apart, so there an id alone proves nothing.
+                return found, who.platform != "moodle"
+        by_login = self._logins.find(who.login) or self._mailboxes.find(who.login)
+        by_number = self._by_number(who) if who.school_ids or self._share_numbers else []
+        answers = [found for found in (self._emails.find(who.email), by_login, by_number) if found]
+        if not answers:
+            return [], False
+        agreed = [person for person in answers[0] if all(person in other for other in answers)]
+        everyone = list(dict.fromkeys(person for found in answers for person in found))
+        is_only_a_number = answers == [by_number]
+        someone_elses = self._names.find(squash(who.name))
+        certain = not is_only_a_number or not (someone_elses or who.platform == "moodle")
+        return agreed or everyone, certain
+
+    def _by_number(self, who: Person) -> list[Person]:
+        numbers = who.school_ids or [who.account] * (who.platform not in self._platforms)
+        return list(dict.fromkeys(p for n in numbers for p in self._school_ids.find(n)))
+
+    def _by_name(self, who: Person) -> Match:
+        found = self._names.find(squash(who.name))
+        if not found:
+            return Match()
+        (first, *others) = found
+        has_other_ids = (
+            (who.account and who.platform == first.platform)
+            or (self._share_numbers and (who.account or who.school_ids) and first.school_ids)
+            or (who.school_ids and first.school_ids and who.email and first.email)
+            or (who.login and first.login)
+        )
+        if others or has_other_ids or self._seekers_named[squash(who.name)] > 1:
+            return Match(doubt=f"Only the name fits, which does not prove it: {_listed(found)}.")
+        clash = who.email and first.email or who.school_ids and first.school_ids
+        return Match(found, f"Matched by name alone: the download says {who.key}." * bool(clash))
+
+    @staticmethod
+    def _agree(who: Person, found: Person) -> bool:
+        same_email = bool(who.email) and who.email.casefold() == found.email.casefold()
+        return same_email or could_be_namesakes(who.name, found.name)
+
+
+def _listed(people: list[Person]) -> str:
+    return ", ".join(f"{person.name} ({person.key})" for person in people[:5])

@@ -1,0 +1,179 @@
+"""Pairs students with their work. Every student and every submission gets a row."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+
+from tightbound.classroom.downloads.attempt import Attempt
+from tightbound.classroom.people import Person, words
+from tightbound.classroom.roster.lists import Roster
+from tightbound.classroom.roster.lookup import Match, RosterLookup
+from tightbound.errors import TightboundError
+
+
+@dataclass(eq=False)
+class Student:
+    """A row of grades.csv."""
+
+    person: Person
+    attempt: Attempt | None = None
+    id: str = ""
+    team: list[Person] = field(default_factory=list)  # All who share the attempt.
+    attempts: int = 0
+    undecided: bool = False  # There are several attempts, and no telling which is the latest.
+    on_roster: bool = True
+    flags: list[str] = field(default_factory=list)
+
+    @property
+    def aliases(self) -> list[str]:
+        """Every id that this row may have had in a run with another roster, or with none."""
+        alone = self.attempt.people if self.attempt and len(self.team) == 1 else []
+        return [self.id, *self.person.ids, *(who.key for who in alone)]
+
+
+def merge_rosters(rosters: list[Roster]) -> list[Person]:
+    """Later rosters add details, such as groups, and people. A gradebook is taken first."""
+    people: list[Person] = []
+    for roster in sorted(rosters, key=lambda roster: not roster.kind):
+        lookup = RosterLookup(people, roster.people)
+        same: dict[Person, Person] = {}
+        for person in roster.people:
+            found = lookup.find(person).people
+            if len(found) == 1:
+                found[0].learn_from(person)
+                same[person] = found[0]
+        people = people + [person for person in roster.people if person not in same]
+        roster.rows = [(row, same.get(person, person)) for row, person in roster.rows]
+    return people
+
+
+def match_class(attempts: list[Attempt], roster: list[Person], homework: str) -> list[Student]:
+    lookup = RosterLookup(roster, [p for a in attempts if not a.named_freely for p in a.people])
+    students = {person: Student(person) for person in roster}
+    strangers: dict[tuple[str, ...], Person] = {}
+    handed_in: dict[Person, list[Attempt]] = defaultdict(list)
+    for attempt in attempts:
+        for who in attempt.people:
+            match = Match()
+            if roster and attempt.named_freely:
+                match = lookup.find_file_name(who.name, homework)
+            elif roster:
+                match = lookup.find(who)
+            for person in match.people or [strangers.setdefault(_identity(who), who)]:
+                student = students.setdefault(person, Student(person, on_roster=not roster))
+                doubt = match.doubt if student.on_roster else f"Not on the roster. {match.doubt}"
+                student.flags += [doubt.strip()] * bool(
+                    doubt and doubt.strip() not in student.flags
+                )
+                if len(match.people) == 1 and not attempt.named_freely:
+                    person.learn_from(replace(who, groups=set()))
+                if attempt not in handed_in[person]:
+                    handed_in[person].append(attempt)
+    if roster and not any(handed_in[person] for person in roster):
+        raise TightboundError(
+            f"None of the {len(attempts)} submissions, such as {attempts[0].label}, matches anyone "
+            f"on the roster, such as {roster[0].name} ({roster[0].key}). Check that both are of "
+            "this class and assignment, and that the ids stand under a heading such as id."
+        )
+    kept = [
+        student
+        for student in students.values()
+        if student.person.is_student or handed_in[student.person]
+    ]
+    for student in kept:
+        _choose_attempt(student, handed_in[student.person])
+    kept += _students_for_undecided(kept, handed_in)
+    _form_teams(kept)
+    _give_ids(kept)
+    if not roster:
+        kept.sort(key=lambda student: (words(student.person.name), student.id))
+    return kept
+
+
+def _identity(who: Person) -> tuple[str, ...]:
+    if who.email:  # Two students may have typed the same id into Gradescope.
+        return (who.email.casefold(),)
+    return (who.key, who.name) if who.platform == "moodle" or who.student_id else (who.key,)
+
+
+def _choose_attempt(student: Student, attempts: list[Attempt]) -> None:
+    student.attempts = len(attempts)
+    if len(attempts) > 1 and all(attempt.named_freely for attempt in attempts):
+        attempts = _with_loose_files_joined(attempts)
+        student.attempts = len(attempts)
+    if len(attempts) > 1 and (ordered := _in_order(attempts)):
+        student.attempt = ordered[-1]
+        if not ordered[-1].has_code and any(attempt.has_code for attempt in ordered):
+            student.flags.append(
+                "The latest attempt counts. It holds no code, but an earlier one does."
+            )
+    elif len(attempts) > 1 and len({attempt.digest for attempt in attempts}) > 1:
+        student.undecided = True
+        student.flags.append(
+            f"Nothing says which is the latest of {', '.join(a.label for a in attempts)}. "
+            "Each is graded in a row of its own. Keep one, and run again."
+        )
+    elif attempts:
+        student.attempt = attempts[0]
+    if student.attempt:
+        student.flags += student.attempt.flags
+
+
+def _with_loose_files_joined(attempts: list[Attempt]) -> list[Attempt]:
+    """7001_code.py and 7001_answers.pdf are one submission."""
+    with_code = [attempt for attempt in attempts if attempt.has_code] or attempts[:1]
+    if len(with_code) > 1:
+        return attempts
+    for attempt in attempts:
+        if attempt is not with_code[0]:
+            for name, entry in attempt.files.entries.items():
+                with_code[0].files.add([name], entry)
+    return with_code
+
+
+def _in_order(attempts: list[Attempt]) -> list[Attempt]:
+    times = [attempt.submitted for attempt in attempts if attempt.submitted]
+    if len(set(times)) == len(attempts) and len({time.tzinfo is None for time in times}) == 1:
+        return [attempts[times.index(time)] for time in sorted(times)]
+    if all(attempt.sequence is not None for attempt in attempts):
+        ranks = [(attempt.marked_late, attempt.sequence or 0) for attempt in attempts]
+        if len(set(ranks)) == len(attempts):
+            return [attempts[ranks.index(rank)] for rank in sorted(ranks)]
+    return []
+
+
+def _students_for_undecided(
+    students: list[Student], handed_in: dict[Person, list[Attempt]]
+) -> list[Student]:
+    taken = {student.attempt for student in students}
+    spare = {a: s.person for s in students if s.undecided for a in handed_in[s.person]}
+    return [
+        Student(
+            Person(name=owner.name, id=attempt.label),
+            attempt,
+            attempts=1,
+            on_roster=False,
+            flags=[f"One of several submissions from {owner.key}."],
+        )
+        for attempt, owner in spare.items()
+        if attempt not in taken
+    ]
+
+
+def _form_teams(students: list[Student]) -> None:
+    teams: dict[Attempt | Student, list[Person]] = defaultdict(list)
+    for student in students:
+        student.team = teams[student.attempt or student]
+        student.team.append(student.person)
+
+
+def _give_ids(students: list[Student]) -> None:
+    """No two rows may share an id. The roster's come first, so theirs never change."""
+    taken: set[str] = set()
+    for student in students:
+        person = student.person
+        choices = [*person.ids, student.attempt.label if student.attempt else ""]
+        free = (choice for choice in choices if choice and choice not in taken)
+        student.id = next(free, f"{person.key} ({len(taken) + 1})")
+        taken.add(student.id)

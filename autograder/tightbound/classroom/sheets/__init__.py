@@ -1,0 +1,1 @@
+"""What staff enter: the marks sheets and the sheet of overrides."""
