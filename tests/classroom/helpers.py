@@ -1,11 +1,13 @@
 """Builds downloads and reads what a run wrote. Every name and id in these tests is invented."""
 
 import csv
+import io
+import zipfile
 
 
-def work(f=6, g=4, cause="", fingerprint="", text=""):
+def work(f=6, g=4, cause="", fingerprint="", text="", code=""):
     """A submission for the stand-in engine, which gives the points that a file asks for."""
-    return f"{f}|{g}|{cause}|{fingerprint}|{text}"
+    return f"{f}|{g}|{cause}|{fingerprint}|{text}\n{code}"
 
 
 def write_tree(root, files):
@@ -44,6 +46,15 @@ def enter(sheet, who, **cells):
         row[names.index(name)] = text
     with sheet.open("w", encoding="utf-8", newline="") as file:
         csv.writer(file).writerows([header, *rows])
+
+
+def override(out, *rows):
+    (out / "overrides.csv").write_text("\n".join(["id,name,question,score,reason", *rows]), "utf-8")
+
+
+def unzipped(data):
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def metadata(*submissions):

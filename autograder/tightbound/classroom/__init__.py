@@ -1,4 +1,5 @@
 """Grades a whole class: from a platform's download to gradebook, feedback and class report.
 
-`run.grade_class` holds the steps in order.
+`run.grade_class` takes a download as far as a `record.Record`, and `publish.publish` writes every
+output from that. The marking page edits the sheets and publishes again.
 """

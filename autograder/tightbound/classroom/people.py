@@ -10,6 +10,11 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from tightbound.course.policy import plain_id
+
+# Letters that Unicode does not take apart into a plain one and an accent.
+_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"})
+
 
 @dataclass(eq=False)
 class Person:
@@ -23,6 +28,7 @@ class Person:
     account: str = ""
     groups: set[str] = field(default_factory=set)
     submitted: datetime | None = None
+    due: datetime | None = None  # Their own date, as granted on the platform.
     draft: bool = False
     is_student: bool = True
 
@@ -43,7 +49,7 @@ class Person:
     def learn_from(self, other: Person) -> None:
         """Fills the blanks, and keeps the id that this person already goes by."""
         self.id = self.key
-        for detail in ("name", "student_id", "login", "email", "submitted"):
+        for detail in ("name", "student_id", "login", "email", "submitted", "due"):
             setattr(self, detail, getattr(self, detail) or getattr(other, detail))
         if not self.account:
             self.platform, self.account = other.platform, other.account
@@ -70,22 +76,17 @@ class IdIndex:
     def __init__(self, people: list[Person], keys: Callable[[Person], Iterable[str]]) -> None:
         self._keys = keys
         self._exact = Index(people, keys)
-        self._unpadded = Index(people, lambda person: map(_unpadded, keys(person)))
+        self._unpadded = Index(people, lambda person: map(plain_id, keys(person)))
 
     def find(self, key: str) -> list[Person]:
-        found = self._exact.find(key) or self._unpadded.find(_unpadded(key))
+        found = self._exact.find(key) or self._unpadded.find(plain_id(key))
         return [person for person in found if key in self._keys(person)] or found
-
-
-def _unpadded(key: str) -> str:
-    number = re.fullmatch(r"0*(\d+)(\.0)?", key)
-    return number[1] if number else key
 
 
 def words(text: str) -> list[str]:
     """Lower-case runs of letters and digits, without accents."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", text) if not unicodedata.combining(c))
-    return re.findall(r"[^\W_]+", plain.casefold())
+    return re.findall(r"[^\W_]+", plain.casefold().translate(_PLAIN_LETTERS))
 
 
 def squash(text: str) -> str:

@@ -6,34 +6,37 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tightbound.classroom.downloads.answers import Rubric, read_rubrics
-from tightbound.classroom.downloads.attempt import Reading
+from tightbound.classroom.downloads import canvas
+from tightbound.classroom.downloads.attempt import Attempt, Reading
 from tightbound.classroom.downloads.platforms import read_download
 from tightbound.classroom.downloads.tree import open_download
-from tightbound.classroom.grades.changes import Ledger, next_ledger
-from tightbound.classroom.grades.grade import Grade, make_grade
+from tightbound.classroom.grades.copies import find_copies
 from tightbound.classroom.grades.regrade import Basis, grade_new
-from tightbound.classroom.grades.store import Store, open_store
-from tightbound.classroom.grades.timing import timing_notices, timing_of
-from tightbound.classroom.outputs import pages, student_files
-from tightbound.classroom.outputs.gradebook import Gradebook, open_gradebook
-from tightbound.classroom.outputs.grades_csv import grades_csv
+from tightbound.classroom.outputs import student_files
+from tightbound.classroom.outputs.gradebook import import_files
+from tightbound.classroom.people import Person
+from tightbound.classroom.publish import Published, publish, read_entries
+from tightbound.classroom.record import Record, read_record
+from tightbound.classroom.roster.earlier import not_downloaded_again
 from tightbound.classroom.roster.lists import Roster, read_roster
 from tightbound.classroom.roster.matching import Student, match_class, merge_rosters
-from tightbound.classroom.sheets.marks import MarkBook, new_sheet, read_marks
+from tightbound.classroom.sheets.rubrics import read_rubrics
+from tightbound.classroom.store import Store, open_store
+from tightbound.classroom.upgrade import upgraded_record
 from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
 
+_PUBLIC_SEED = (
+    "This course has the bundled, public seed, so students can work out its hidden inputs. "
+    "`tightbound init` starts a course with a secret one."
+)
+
 
 @dataclass
-class ClassRun:
+class ClassRun(Published):
     platform: str
-    grades: list[Grade]
-    notices: list[str]
-    ledger: Ledger
     submissions: int
     reused: int  # Submissions whose result an earlier run had stored.
-    files: list[str]
 
 
 def grade_class(
@@ -44,6 +47,7 @@ def grade_class(
     rosters: Sequence[Path] = (),
     column: str | None = None,
     platform: str | None = None,
+    forget_earlier: bool = False,
     trust: bool = False,
     jobs: int | None = None,
 ) -> ClassRun:
@@ -51,75 +55,50 @@ def grade_class(
         raise TightboundError("--out must be another folder than the one with the submissions.")
     lists = [read_roster(path) for path in rosters]
     roster = merge_rosters(lists)
-    gradebooks = _gradebooks(lists, assignment, column)
-    rubrics = read_rubrics(assignment)
+    read_rubrics(assignment)
     with open_download(export, leave_out=[out, *rosters]) as root:
+        last = read_record(out)
+        if last and not lists and not forget_earlier:
+            roster = last.roster_for_next_run()
         canvas_ids = {person.account for person in roster if person.platform == "canvas"}
         reading = read_download(root, assignment.name, platform, canvas_ids)
         _check_reading(reading, export, platform)
-        students = match_class(reading.attempts, roster, assignment.name)
         with open_store(out, assignment.name) as store:
             _refuse_outputs_as_inputs(store, [export, *rosters])
-            book = read_marks(out, students, assignment.settings.written)
-            timed_by_staff = {
-                student for student in students if book.of(student).late_days is not None
-            }
-            notices = [
-                *_course_notices(assignment),
-                *reading.notices,
-                *(notice for listed in lists for notice in listed.notices),
-                *(notice for gradebook in gradebooks for notice in gradebook.notices),
-                *book.notices,
-                *(r.unread_time for r in lists if r.unread_time and assignment.settings.due),
-                *timing_notices(students, assignment, timed_by_staff),
-            ]
-
-            basis = Basis.of(assignment, trust)
-            keys = {
-                student.attempt: basis.key(student.attempt)
-                for student in students
-                if student.attempt
-            }
-            reused = sum(map(store.has, keys.values()))
-            grade_new(assignment, {k: a for a, k in keys.items()}, store, trust=trust, jobs=jobs)
-
-            grades = _write_for_students(assignment, students, book, basis, store)
-            ledger = next_ledger(Ledger(**store.recall("ledger", {})), grades, basis)
-            notices += _marking_notices(assignment, grades, ledger)
-            notices += _write_sheet(assignment, grades, book, store)
-            _write_for_staff(assignment, grades, gradebooks, rubrics, store)
-            if reading.platform == "moodle":
-                store.write("moodle-feedback.zip", student_files.moodle_feedback(grades, store))
-            if ledger.run > 1:
-                store.write("changes.csv", ledger.to_csv())
-            store.write(
-                "report.html", pages.class_report(assignment, grades, notices, ledger.latest)
+            last = read_record(out) or upgraded_record(store, assignment.name)
+            earlier = [] if forget_earlier else last.attempts_for_next_run(store)
+            attempts = reading.attempts + not_downloaded_again(earlier, reading.attempts)
+            students = match_class(attempts, roster, assignment.name)
+            if lists:
+                _check_matching(reading.attempts, students, roster)
+            record = Record(
+                assignment=assignment.name,
+                course=str(assignment.course.root),
+                basis=Basis.of(assignment, trust),
+                students=students,
+                roster=roster,
+                imports=import_files(lists, students, assignment, column),
+                ledger=last.ledger,
             )
-            # Last, so that a run killed before here is compared with the same past again.
-            store.remember("ledger", ledger.model_dump())
-            for name in store.remove_stale(set(keys.values())):
-                if "/" not in name:
-                    notices.append(f"{name} was from an earlier run, and was removed.")
-            files = sorted(name for name in store.outputs() if "/" not in name)
-    return ClassRun(reading.platform, grades, notices, ledger, len(keys), reused, files)
+            if roster and not lists:
+                record.imports = last.imports
+            record.notices = _notices(assignment, reading, lists, record)
+            read_entries(assignment, record, out)
 
-
-def _gradebooks(lists: list[Roster], assignment: Assignment, column: str | None) -> list[Gradebook]:
-    kinds = [roster.kind for roster in lists if roster.kind]
-    if len(set(kinds)) < len(kinds):
-        raise TightboundError("Give one gradebook or worksheet, exported for all sections at once.")
-    if column is not None and "canvas" not in kinds:
-        raise TightboundError("--column names a column of a Canvas gradebook, but none was given.")
-    books = []
-    for roster in lists:
-        if roster.kind == "canvas" or "grade" in roster.columns:
-            books.append(open_gradebook(roster, assignment, column))
-        elif roster.kind:
-            roster.notices.append(
-                f"{roster.table.path.name} has no Maximum Grade, so no import file was made. "
-                "In Moodle, the assignment must be graded by points."
-            )
-    return books
+            reused = grade_new(assignment, record.attempts, record.basis, store, trust, jobs)
+            record.copies = find_copies(assignment, students, store.result)
+            student_files.name_files(students)
+            if assignment.settings.written:
+                student_files.copy_answers(students, store)
+            record.save(out)
+            published = publish(assignment, record, store, last.ledger.run + 1)
+            store.forget_all_but(record.attempts)
+    return ClassRun(
+        **vars(published),
+        platform=reading.platform,
+        submissions=len(record.attempts),
+        reused=reused,
+    )
 
 
 def _check_reading(reading: Reading, export: Path, platform: str | None) -> None:
@@ -127,11 +106,26 @@ def _check_reading(reading: Reading, export: Path, platform: str | None) -> None
         raise TightboundError(f"{export} holds no submissions.")
     if platform not in (None, reading.platform):
         raise TightboundError(f"Nothing in {export} is named as in a download from {platform}.")
-    if reading.platform == "folder" and len(reading.attempts) == 1:
-        reading.notices.append(
-            f"There is only one submission, {reading.attempts[0].label}. "
-            "If that holds the whole class, pass it as the download."
+
+
+def _check_matching(fresh: list[Attempt], students: list[Student], roster: list[Person]) -> None:
+    """A roster that fits none of the download is of another class or assignment."""
+    if set(fresh) - {student.attempt for student in students if not student.on_roster}:
+        return
+    if any(student.undecided for student in students):
+        return
+    if any(canvas.is_anonymous(who.account) for attempt in fresh for who in attempt.people):
+        raise TightboundError(
+            "Canvas made this download with anonymous marking on, so it names no student and no "
+            "roster can match it. To mark it as it is, leave out --gradebook and --roster. To "
+            "import grades, turn anonymous grading off in Canvas, download again, and use the "
+            "same --out: marks follow the work."
         )
+    raise TightboundError(
+        f"None of the {len(fresh)} submissions, such as {fresh[0].label}, matches anyone "
+        f"on the roster, such as {roster[0].name} ({roster[0].key}). Check that both are of "
+        "this class and assignment, and that the ids stand under a heading such as id."
+    )
 
 
 def _refuse_outputs_as_inputs(store: Store, inputs: list[Path]) -> None:
@@ -142,68 +136,25 @@ def _refuse_outputs_as_inputs(store: Store, inputs: list[Path]) -> None:
             raise TightboundError(f"This run would replace {path}. Pass a copy of it.")
 
 
-def _course_notices(assignment: Assignment) -> list[str]:
-    public = (
-        "This course has the bundled, public seed, so students can work out its hidden inputs. "
-        "`tightbound init` starts a course with a secret one."
-    )
-    return [public] * assignment.course.seed_is_public
-
-
-def _write_for_students(
-    assignment: Assignment, students: list[Student], book: MarkBook, basis: Basis, store: Store
-) -> list[Grade]:
-    grades = []
-    for student, stem in student_files.file_stems(students).items():
-        result = store.result(basis.key(student.attempt)) if student.attempt else None
-        if result and student.attempt and result.status == "unreadable":
-            result.reason += "".join(f" {why}." for why in student.attempt.contents[1][:3])
-        marks = book.of(student)
-        grade = make_grade(student, result, marks, timing_of(student, assignment, marks.late_days))
-        grade.page = f"feedback/{stem}.html"
-        store.write(grade.page, pages.feedback_page(assignment, grade, result))
-        if assignment.settings.written:
-            student_files.copy_answers(grade, stem, store)
-        grades.append(grade)
-    return grades
-
-
-def _marking_notices(assignment: Assignment, grades: list[Grade], ledger: Ledger) -> list[str]:
-    for grade in grades:
-        standing = ledger.standings[grade.student.id]
-        if standing.marked_answers != standing.answers:
-            grade.flags.append("The written answers have changed since they were marked.")
-    scored = [grade for grade in grades if grade.score is not None]
-    waiting = sum(len(grade.marks.points) < len(assignment.settings.written) for grade in scored)
-    notice = (
-        f"{waiting} of {len(scored)} students still lack written marks, which count as 0 until "
-        "then. Enter them in the marks sheet, and run again."
-    )
-    return [notice] * bool(waiting)
-
-
-def _write_sheet(
-    assignment: Assignment, grades: list[Grade], book: MarkBook, store: Store
+def _notices(
+    assignment: Assignment, reading: Reading, lists: list[Roster], record: Record
 ) -> list[str]:
-    written = assignment.settings.written
-    absent = "none found" if written else ""
-    answers = {grade.student: " ".join(grade.answer_files) or absent for grade in grades}
-    if sheet := new_sheet(store.folder, book, answers, written):
-        store.write(*sheet, for_staff_to_edit=True)
-        if book.has_cells:
-            return [f"Students or questions that no marks sheet had yet are in {sheet[0]}."]
-    return []
-
-
-def _write_for_staff(
-    assignment: Assignment,
-    grades: list[Grade],
-    gradebooks: list[Gradebook],
-    rubrics: dict[str, Rubric],
-    store: Store,
-) -> None:
-    for gradebook in gradebooks:
-        store.write(gradebook.file_name, gradebook.fill(grades))
-    store.write("grades.csv", grades_csv(grades, assignment.settings))
-    if assignment.settings.written:
-        store.write("marking-guide.html", pages.marking_guide(assignment, rubrics, grades))
+    notices = [_PUBLIC_SEED] if assignment.course.seed_is_public else []
+    if reading.platform == "folder" and len(reading.attempts) == 1 and not record.ledger.run:
+        notices.append(
+            f"There is only one submission, {reading.attempts[0].label}. "
+            "If that holds the whole class, pass it as the download."
+        )
+    if kept := sum(attempt.is_kept for attempt in record.attempts):
+        notices.append(
+            f"Submissions kept from an earlier download: {kept}. "
+            "To count this download alone, add --forget-earlier."
+        )
+    if record.roster and not lists:
+        notices.append("No roster or gradebook was given, so the last run's was used.")
+    notices += reading.notices
+    for roster in lists:
+        notices += roster.notices
+        if roster.unread_time and assignment.settings.due:
+            notices.append(roster.unread_time)
+    return notices

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tightbound.classroom.grades.grade import Grade
 from tightbound.classroom.run import ClassRun
+from tightbound.classroom.sheets import overrides
 from tightbound.classroom.tables import points
 from tightbound.text import inert
 
@@ -38,9 +39,11 @@ def _lines(run: ClassRun, out: Path) -> Iterator[str]:
     if run.ledger.run > 1 and not moves:
         yield "No score moved since the last run."
     yield from _section("Scores that moved", [*map(_short, moves)], "changes.csv")
+    if run.copies:
+        yield from ["", f"{_count(run.copies, 'pair')} of very similar code: see report.html."]
     if run.notices:
         yield from ["", "Notes", *(f"  {notice}" for notice in run.notices)]
-    sheets = sorted(path.name for path in out.glob("marks*.csv"))
+    sheets = [*sorted(path.name for path in out.glob("marks*.csv")), overrides.FILE_NAME]
     yield from ["", f"In {out}: {', '.join([*run.files, *sheets, 'feedback/'])}"]
 
 
@@ -61,4 +64,4 @@ def _short(text: str) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"

@@ -2,28 +2,29 @@
 
 from __future__ import annotations
 
-import codecs
 import csv
 import io
 import itertools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tightbound.errors import TightboundError
 from tightbound.reports import feedback
-from tightbound.text import decode, inert
+from tightbound.text import encoding_of, inert
 
 MAX_TABLE_MB = 20
 _MAX_TITLE_ROWS = 30
+_LETTERS_TO_BE_SURE = 100  # With fewer outside ASCII, the detector can pick a wrong encoding.
 _NUMBER = re.compile(r"[+-]?([0-9]{1,9}([.,][0-9]*)?|[.,][0-9]+)")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Row:
     line: int
+    last_line: int
     cells: list[str]  # As written, and as many as the header has.
 
     def text(self, column: int | None) -> str:
@@ -35,19 +36,61 @@ class Row:
 @dataclass(frozen=True)
 class Table:
     path: Path
-    header: list[str]
+    head: Row
     rows: list[Row]
     delimiter: str
-    has_bom: bool
+    encoding: str
+    text: str
+
+    @property
+    def header(self) -> list[str]:
+        return self.head.cells
+
+    @property
+    def is_unicode(self) -> bool:
+        return self.encoding.startswith(("utf", "ascii"))
+
+    @property
+    def may_be_garbled(self) -> bool:
+        letters = sum(not letter.isascii() for letter in self.text)
+        return not self.is_unicode and letters < _LETTERS_TO_BE_SURE
+
+    @property
+    def notices(self) -> list[str]:
+        words = list(dict.fromkeys(re.findall(r"\w*[^\x00-\x7f]\w*", self.text)))
+        if self.is_unicode or not words:
+            return []
+        return [
+            f"{self.path.name} is not UTF-8, so its encoding was guessed: {self.encoding}, which "
+            f"gives {', '.join(words[:3])}. If that is garbled, save the file as CSV UTF-8."
+        ]
 
     def place(self, row: Row) -> str:
         return f"{self.path} line {row.line}"
+
+    def edited(self, changes: Mapping[Row, list[str]], added: Sequence[list[str]] = ()) -> bytes:
+        """The file with these rows' cells replaced, and every other line as it was."""
+        lines = list(io.StringIO(self.text.rstrip("\r\n") + "\r\n", newline=""))
+        for row in sorted(changes, key=lambda row: -row.line):
+            kept = [changes[row]] if any(changes[row]) else []
+            lines[row.line - 1 : row.last_line] = [_as_csv(kept, self.delimiter)]
+        text = "".join(lines) + _as_csv(added, self.delimiter)
+        # Excel reads UTF-8 only after a byte-order mark.
+        encoding = "utf-8-sig" if self.encoding in ("ascii", "utf-8") else self.encoding
+        try:
+            return text.encode(encoding)
+        except UnicodeEncodeError as error:
+            raise TightboundError(
+                f"{self.path} is in {encoding}, which has no {text[error.start]}. "
+                "Save it as CSV UTF-8, and try again."
+            ) from None
 
 
 def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
     """The header is the row, and the separator the one, that shows the most known headings."""
     data = _read_bytes(path)
-    text = decode(data).lstrip("\ufeff").replace("\x00", "").rstrip("\x1a")
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "replace").lstrip("\ufeff").replace("\x00", "").rstrip("\x1a")
     # A cell of Moodle's worksheet can hold a student's whole typed answer.
     csv.field_size_limit(MAX_TABLE_MB << 20)
     candidates = [
@@ -64,17 +107,17 @@ def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
         raise TightboundError(f"{path} is empty, or is not text. Save it as CSV.")
     *_, negated_start, delimiter, cells = max(candidates, key=lambda candidate: candidate[:3])
     padded = any(cell.startswith(" ") for cell in cells)
-    (_, header), *records = _records(path, text, delimiter, padded, -negated_start)
-    rows = []
-    for line, cells in records:
-        if any(map(_trim, cells[len(header) :])):
+    head, *records = _records(path, text, delimiter, padded, -negated_start)
+    rows, width = [], len(head.cells)
+    for row in records:
+        if any(map(_trim, row.cells[width:])):
             raise TightboundError(
-                f"{path} line {line} has more cells than the header. "
+                f"{path} line {row.line} has more cells than the header. "
                 f"Put quotes around any cell that holds a {delimiter!r}."
             )
-        if any(map(_trim, cells)) and cells != header:
-            rows.append(Row(line, (cells + [""] * len(header))[: len(header)]))
-    return Table(path, header, rows, delimiter, data.startswith(codecs.BOM_UTF8))
+        if any(map(_trim, row.cells)) and row.cells != head.cells:
+            rows.append(Row(row.line, row.last_line, (row.cells + [""] * width)[:width]))
+    return Table(path, head, rows, delimiter, encoding, text)
 
 
 def _read_bytes(path: Path) -> bytes:
@@ -88,9 +131,7 @@ def _read_bytes(path: Path) -> bytes:
     return data
 
 
-def _records(
-    path: Path, text: str, delimiter: str, padded: bool, start: int
-) -> list[tuple[int, list[str]]]:
+def _records(path: Path, text: str, delimiter: str, padded: bool, start: int) -> list[Row]:
     lines = io.StringIO(text, newline="")
     titles = csv.reader(lines, delimiter=delimiter)
     for _ in range(start):
@@ -100,8 +141,8 @@ def _records(
     records, line = [], titles.line_num + 1
     try:
         for cells in reader:
-            records.append((line, cells))
-            line = titles.line_num + reader.line_num + 1
+            records.append(Row(line, titles.line_num + reader.line_num, cells))
+            line = records[-1].last_line + 1
     except csv.Error:
         raise TightboundError(
             f"{path} line {line} has a quote that is not closed, or text after a closing quote."
@@ -126,11 +167,18 @@ def points(value: float | None) -> str:
 def as_text(cell: str) -> str:
     """A leading apostrophe keeps a spreadsheet from running the cell as a formula."""
     is_formula = re.match(r"\s*[=+\-@].", cell, re.DOTALL) and not _NUMBER.fullmatch(cell)
-    return "'" * bool(is_formula) + "\n".join(map(inert, re.split(r"\r\n?|\n", cell)))
+    text = "\n".join(map(inert, re.split(r"\r\n?|\n", cell)))
+    return f"'{text}" if is_formula else text
 
 
-def write_table(rows: Iterable[Sequence[str]], delimiter: str = ",", bom: bool = False) -> bytes:
+def write_table(
+    rows: Iterable[Sequence[str]], delimiter: str = ",", encoding: str = "utf-8"
+) -> bytes:
     """Writes the cells as they are: pass other people's text through `as_text` first."""
+    return _as_csv(rows, delimiter).encode(encoding, "replace")
+
+
+def _as_csv(rows: Iterable[Sequence[str]], delimiter: str) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=delimiter).writerows(rows)
-    return text.getvalue().encode("utf-8-sig" if bom else "utf-8")
+    return text.getvalue()

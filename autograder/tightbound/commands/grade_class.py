@@ -1,6 +1,5 @@
 """`tightbound class`"""
 
-import sys
 from enum import Enum
 from pathlib import Path
 from typing import Annotated
@@ -52,6 +51,13 @@ def grade_class(
     platform: Annotated[
         Platform | None, typer.Option(help="Whose download it is. Default: by its file names.")
     ] = None,
+    forget_earlier: Annotated[
+        bool,
+        typer.Option(
+            "--forget-earlier",
+            help="Drop the submissions and rosters that earlier runs were given.",
+        ),
+    ] = False,
     course: CourseFolder = None,
     jobs: Jobs = None,
     trust: Trust = False,
@@ -59,6 +65,7 @@ def grade_class(
     """Grade a class: a gradebook, a feedback page for each student, and a class report."""
     from tightbound.classroom import run, summary
     from tightbound.course.files import Course
+    from tightbound.text import print_safely
 
     assignment = Course.find(course).assignment(homework)
     try:
@@ -69,6 +76,7 @@ def grade_class(
             rosters=roster or [],
             column=column,
             platform=platform and platform.value,
+            forget_earlier=forget_earlier,
             trust=trust,
             jobs=jobs,
         )
@@ -77,8 +85,7 @@ def grade_class(
             f"{error}. Mend that, or close the file if it is open elsewhere, and run again: "
             "finished results are kept."
         ) from None
-    encoding = sys.stdout.encoding or "utf-8"
-    print(summary.summary(done, out).encode(encoding, "backslashreplace").decode(encoding))
+    print_safely(summary.summary(done, out))
     if faults := sum(grade.status == "fault" for grade in done.grades):
         raise KitFault(
             f"{faults} of the students have no grade, through no fault of theirs. "

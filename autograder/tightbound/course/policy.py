@@ -130,7 +130,7 @@ class Lateness:
         if not self.days:
             return "on time"
         cost = f"{self.percent:g}% off" if self.percent else "no penalty"
-        return f"{self.days} day{'s' * (self.days > 1)} late, {cost}"
+        return f"{self.days} {'days' if self.days > 1 else 'day'} late, {cost}"
 
 
 @dataclass(frozen=True)
@@ -153,6 +153,12 @@ def on_course_clock(policy: Policy, moment: datetime) -> datetime:
     return moment.astimezone(zone) if moment.tzinfo else moment.replace(tzinfo=zone)
 
 
+def plain_id(who: str) -> str:
+    """An id without its letter case, or the leading zeros that a spreadsheet takes off."""
+    number = re.fullmatch(r"0*(\d+)(\.0)?", who.strip())
+    return number[1] if number else who.strip().casefold()
+
+
 def deadline(
     policy: Policy, schedule: Schedule, ids: Iterable[str] = (), granted: Iterable[datetime] = ()
 ) -> datetime | None:
@@ -163,8 +169,8 @@ def deadline(
     """
     if schedule.due is None:
         return None
-    known = {who.strip().casefold() for who in ids}
-    own = [due for who, due in schedule.extensions.items() if who.strip().casefold() in known]
+    known = set(map(plain_id, ids))
+    own = [due for who, due in schedule.extensions.items() if plain_id(who) in known]
     dates = [on_course_clock(policy, due) for due in [schedule.due, *own, *granted]]
     return max(dates, key=_instant)
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from datetime import datetime, timedelta, timezone
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+_GERMAN_MONTHS = {"mär": "mar", "mai": "may", "okt": "oct", "dez": "dec"}
 _CLOCK = (
     r"(?P<hour>\d\d?):(?P<minute>\d\d)(:(?P<second>\d\d)(\.\d+)?)? ?(?P<half>[ap]m)?"
     r" ?(?P<zone>z|utc|[+-]\d\d:?\d\d)?"
@@ -15,10 +17,11 @@ _FORMS = [
     for day in (
         r"(?P<year>\d{4})[-/](?P<month>\d\d)[-/](?P<day>\d\d)[ t]",
         r"(?P<day>\d\d?)\.(?P<month>\d\d?)\.(?P<year>\d{4}),? ",
-        r"(\w+, )?(?P<day>\d\d?)\.? (?P<month>[a-z]{3})[a-z]* (?P<year>\d{4}),? ",
+        r"(\w+, )?(?P<day>\d\d?)\.? (?P<month>[a-zä]{3})[a-z]* (?P<year>\d{4}),? ",
         r"(\w+, )?(?P<month>[a-z]{3})[a-z]* (?P<day>\d\d?), (?P<year>\d{4}),? ",
     )
 ]
+_YEAR_LAST = re.compile(r"\s*(\d\d?)[/-](\d\d?)[/-](\d\d|\d{4}),? (.*)")
 
 
 def read_moment(text: str) -> datetime | None:
@@ -28,7 +31,7 @@ def read_moment(text: str) -> datetime | None:
     if found is None:
         return None
     try:
-        month = found["month"]
+        month = _GERMAN_MONTHS.get(found["month"], found["month"])
         hour = int(found["hour"])
         if found["half"]:
             hour = hour % 12 + 12 * (found["half"] == "pm")
@@ -44,6 +47,21 @@ def read_moment(text: str) -> datetime | None:
     except ValueError:
         return None
     return moment if 1990 < moment.year < 2200 else None
+
+
+def read_moments(column: Sequence[str]) -> list[datetime | None]:
+    """The times of one column. A 2/13/2031 in it shows that its 2/3/2031 is in February."""
+    dates = [_YEAR_LAST.fullmatch(text) for text in column]
+    month_first = all(int(date[1]) <= 12 for date in dates if date)
+    day_first = all(int(date[2]) <= 12 for date in dates if date)
+    moments = []
+    for text, date in zip(column, dates, strict=True):
+        if date and (month_first != day_first or int(date[1]) == int(date[2])):
+            month, day = (date[1], date[2]) if month_first else (date[2], date[1])
+            year = date[3] if len(date[3]) == 4 else f"20{date[3]}"
+            text = f"{year}-{int(month):02}-{int(day):02} {date[4]}"
+        moments.append(read_moment(text))
+    return moments
 
 
 def _zone(text: str | None) -> timezone | None:

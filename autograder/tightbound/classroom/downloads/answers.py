@@ -1,93 +1,71 @@
-"""Finds a student's written answers, and reads the model answers that they are marked against."""
+"""Finds the files that hold a student's written answers."""
 
 from __future__ import annotations
 
 import io
 import re
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from typing import Literal
-
-import yaml
-from pydantic import BaseModel, Field, ValidationError
 
 from tightbound.classroom.downloads.attempt import Attempt
 from tightbound.classroom.downloads.tree import File, list_zip
-from tightbound.course.files import Assignment
-from tightbound.errors import TightboundError
-from tightbound.text import decode
 
-MAX_ANSWERS_MB = 50
-_MAX_FILES = 10
+MAX_ANSWERS_MB = 100
+MAX_ANSWER_FILES = 10
 _MAX_ZIP_DEPTH = 3
-_DOCUMENT = re.compile(r"\.(md|pdf|txt|docx|tex|png|jpe?g)$", re.IGNORECASE)
-_NOT_ANSWERS = re.compile(r"readme|handout|license|requirements|figures/|\.py\b", re.IGNORECASE)
+_MAX_ZIP_ENTRIES = 100_000
+_DOCUMENT = re.compile(r"\.(md|pdf|txt|docx|tex|png|jpe?g)$")
+_NOT_ANSWERS = re.compile(r"readme|handout|license|requirements|\.py\b")
 
 
-class Criterion(BaseModel):
-    points: float
-    text: str = Field(alias="for")
+def find_answers(attempt: Attempt) -> tuple[list[tuple[str, bytes]], list[str]]:
+    """The extension and content of each likely file, and why any others are left out."""
+    documents = [(parts, file) for parts, file in _files(attempt) if _is_document(parts)]
+    named = [(parts, file) for parts, file in documents if "written" in parts[-1].lower()]
+    endings = (".pdf", ".docx") if named else (".pdf", ".docx", ".md")
+    others = [(parts, file) for parts, file in documents if parts[-1].lower().endswith(endings)]
+    found: dict[tuple[str, bytes], None] = {}
+    left_out, room = [], MAX_ANSWERS_MB << 20
+    for parts, file in dict.fromkeys([*named, *others]):
+        path = "/".join(parts)
+        if file.refusal:
+            left_out.append(f"{path} {file.refusal}")
+        elif file.size > room or len(found) == MAX_ANSWER_FILES:
+            limit = f"{MAX_ANSWERS_MB} MB and {MAX_ANSWER_FILES} files of written answers"
+            left_out.append(f"{path} is past the limit of {limit}")
+        elif (data := _read(file)) is None:
+            left_out.append(f"{path} is damaged, or needs a password")
+        else:
+            room -= file.size
+            found[path[path.rfind(".") :].lower(), data] = None
+    return list(found), left_out
 
 
-class Rubric(BaseModel):
-    answer: str
-    rubric: list[Criterion]
+def _is_document(parts: tuple[str, ...]) -> bool:
+    name = parts[-1].lower()
+    is_other = _NOT_ANSWERS.search(name) or parts[-2:-1] == ("figures",)
+    return bool(_DOCUMENT.search(name)) and ("written" in name or not is_other)
 
 
-class _Rubrics(BaseModel):
-    version: Literal[1]
-    questions: dict[str, Rubric]
+def _files(attempt: Attempt) -> Iterator[tuple[tuple[str, ...], File]]:
+    """With each zip opened as a folder. The grader tells the student of one that is damaged."""
+    waiting = [(parts, file, 0) for parts, file in attempt.within_limits()[0].items()]
+    room = 2 * MAX_ANSWERS_MB << 20
+    for parts, file, depth in waiting:
+        if not parts[-1].lower().endswith(".zip"):
+            yield parts, file
+        elif depth < _MAX_ZIP_DEPTH and file.size <= room and not file.refusal:
+            room -= file.size
+            data = _read(file) or b""
+            # Counted before zipfile builds an object for each entry.
+            if len(waiting) + data.count(b"PK\x01\x02") < _MAX_ZIP_ENTRIES:
+                with suppress(Exception):  # A corrupt zip can raise nearly anything.
+                    inside = list_zip(zipfile.ZipFile(io.BytesIO(data))).walk(parts)
+                    waiting += [(inner, member, depth + 1) for inner, member in inside]
 
 
-def read_rubrics(assignment: Assignment) -> dict[str, Rubric]:
-    path = assignment.rubrics
-    if not path.is_file():
-        return {}
-    try:
-        return _Rubrics.model_validate(yaml.safe_load(decode(path.read_bytes()))).questions
-    except yaml.YAMLError as error:
-        raise TightboundError(f"{path} is not valid YAML: {error}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        raise TightboundError(
-            f"{path}: {'.'.join(map(str, first['loc']))}: {first['msg']}"
-        ) from None
-
-
-def find_answers(attempt: Attempt) -> list[tuple[str, bytes]]:
-    """The extension and content of each file named "written", or else of any other document."""
-    documents = list(_Search().documents(attempt.contents[0].items(), depth=0))
-    named = [(name, data) for name, data in documents if "written" in name]
-    others = [(n, data) for n, data in documents if n.endswith((".pdf", ".docx"))]
-    others += [(n, data) for n, data in documents if n.endswith(".md") and not named]
-    chosen = dict.fromkeys((name[name.rfind(".") :], data) for name, data in [*named, *others])
-    return list(chosen)[:_MAX_FILES]
-
-
-class _Search:
-    def __init__(self) -> None:
-        self._room = MAX_ANSWERS_MB << 20
-
-    def documents(
-        self, files: Iterable[tuple[tuple[str, ...], File]], depth: int
-    ) -> Iterator[tuple[str, bytes]]:
-        for parts, file in files:
-            name = parts[-1].lower()
-            is_zip = name.endswith(".zip") and depth < _MAX_ZIP_DEPTH
-            is_document = _DOCUMENT.search(name) and not _NOT_ANSWERS.search("/".join(parts[-2:]))
-            if not (is_zip or is_document) or file.refusal or file.size > self._room:
-                continue
-            self._room -= file.size
-            # A corrupt zip can raise nearly anything, and the engine tells the student of it.
-            with suppress(Exception):
-                with file.open() as stream:
-                    data = stream.read(file.size)
-                if not is_zip:
-                    yield name, data
-                elif data.count(b"PK\x01\x02") < 100_000:
-                    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                        methods = {info.compress_type for info in archive.infolist()}
-                        # zipfile cannot bound the memory that the other methods take.
-                        if methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
-                            yield from self.documents(list_zip(archive).walk(), depth + 1)
+def _read(file: File) -> bytes | None:
+    with suppress(Exception), file.open() as stream:
+        return stream.read(file.size)
+    return None

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import hashlib
 import re
+import shutil
 import zipfile
 import zlib
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cached_property
 from pathlib import Path
 
 from tightbound.classroom.downloads.tree import File, Folder
@@ -16,7 +16,7 @@ from tightbound.classroom.people import Person
 
 MAX_SUBMISSION_MB = 100
 MAX_FILES = 2000
-CODE = re.compile(r"\.(py|ipynb|zip)(\.txt|\.json)?$", re.IGNORECASE)
+CODE = re.compile(r"\.(py|ipynb|zip|tar|tgz|tar\.[gx]z|tar\.bz2)(\.txt|\.json)?$", re.IGNORECASE)
 # What reading a damaged, encrypted or oddly compressed zip can raise.
 READ_ERRORS = (OSError, EOFError, RuntimeError, ValueError, zipfile.BadZipFile, zlib.error)
 
@@ -33,13 +33,27 @@ class Attempt:
     zone_name: str = ""
     damage: str = ""  # What is wrong with the download here. The student is not to blame.
     flags: list[str] = field(default_factory=list)
+    platform: str = ""
+    reply_to: str = ""  # The name under which the platform takes feedback on it.
+    # Set by `take_stock`.
+    digest: str = ""  # Equal for equal files. Empty where `damage` kept them from being read.
+    bytes_digest: str = ""  # The same, whatever the files are called.
+    left_out: list[str] = field(default_factory=list)
+    # What one run hands to the next.
+    is_kept: bool = False  # It is from an earlier download.
+    lacks_code: bool = False  # Version 0.1.0 kept its result and written answers only.
+    owners: list[Person] = field(default_factory=list)  # Those on the roster whom it matched.
+    fits_nobody: bool = False  # There was a roster, and it matched no one there.
+    former_people: list[Person] = field(default_factory=list)  # As earlier downloads named them.
+    time_on_roster: datetime | None = None
+    number: int = 1  # Among its student's attempts.
+    result_key: str = ""
 
     @property
     def has_code(self) -> bool:
         return any(CODE.search(parts[-1]) for parts, _ in self.files.walk())
 
-    @cached_property
-    def contents(self) -> tuple[dict[tuple[str, ...], File], list[str]]:
+    def within_limits(self) -> tuple[dict[tuple[str, ...], File], list[str]]:
         """The files within the limits, and why any others are left out. Code gets room first."""
         files = sorted(
             self.files.walk(), key=lambda f: (not CODE.search(f[0][-1]), len(f[0]), f[1].size)
@@ -57,30 +71,30 @@ class Attempt:
                 room -= file.size
         return kept, refusals
 
-    @cached_property
-    def digest(self) -> str:
-        """Equal for equal files. Empty where they cannot be read, and then `damage` says why."""
-        whole = hashlib.sha256()
-        for parts, file in self.contents[0].items():
-            whole.update(repr((parts, file.size)).encode())
+    def take_stock(self) -> None:
+        files, self.left_out = self.within_limits()
+        named, unnamed = hashlib.sha256(), hashlib.sha256()
+        for parts, file in files.items():
+            named.update(repr((parts, file.size)).encode())
             try:
                 with file.open() as stream:
                     while block := stream.read(1 << 20):
-                        whole.update(block)
+                        named.update(block)
+                        unnamed.update(block)
             except READ_ERRORS as error:
                 self.damage = f"{'/'.join(parts)} cannot be read from the download: {error}."
-        return "" if self.damage else whole.hexdigest()
+        self.digest = "" if self.damage else named.hexdigest()
+        self.bytes_digest = "" if self.damage else unnamed.hexdigest()
 
     def unpack(self, target: Path) -> None:
         target.mkdir(parents=True)
-        for parts, file in self.contents[0].items():
+        for parts, file in self.within_limits()[0].items():
             path = target.joinpath(*map(safe_name, parts))
             while path.exists():  # Two names may differ only in case, or in a forbidden character.
                 path = path.with_name(f"_{path.name}")
             path.parent.mkdir(parents=True, exist_ok=True)
             with file.open() as stream, path.open("wb") as copy:
-                while block := stream.read(1 << 20):
-                    copy.write(block)
+                shutil.copyfileobj(stream, copy)
 
 
 @dataclass
@@ -98,4 +112,4 @@ def safe_name(name: str) -> str:
     name = re.sub(r'[<>:"/\\|?*\x00-\x1f]|[. ]$', "_", name) or "_"
     if re.fullmatch(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", name, re.IGNORECASE):
         name = f"_{name}"
-    return name if len(name.encode()) <= 180 else f"{name[:25]}_{name[-15:]}"
+    return name if len(name.encode()) <= 100 else f"{name[:25]}_{name[-15:]}"

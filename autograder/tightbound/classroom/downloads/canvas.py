@@ -5,11 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from pathlib import PurePath
 
 from tightbound.classroom.downloads.attempt import CODE, Attempt, Reading
 from tightbound.classroom.downloads.tree import File, Folder
 from tightbound.classroom.people import Person
 
+# Canvas shows feedback under the name of one of the student's files. The best to borrow is first.
+REPLY_FORMS = [".html", ".zip", ".md", ".txt", ".ipynb", ".py", ".pdf"]
 _ANONYMOUS = re.compile(r"(LATE_)?(anon_[A-Za-z0-9]{5})_(?:([0-9]{1,20})_(.+)|(text|link)\.html)")
 _ID = re.compile(r"[1-9][0-9]{0,19}")
 _MADE_UNIQUE = re.compile(r"-([1-7]|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12})(?=(\.\w+)+$)")
@@ -28,6 +31,24 @@ class Name:
         """Canvas renames a second utils.py to utils-1.py, which no import would find."""
         return _MADE_UNIQUE.sub("", self.file)
 
+    @property
+    def suffix(self) -> str:
+        return PurePath(self.file).suffix.lower()
+
+    @property
+    def reply_to(self) -> str:
+        """Canvas takes the first two numbers for the ids, so a group's name must not be there."""
+        owner = self.user if is_anonymous(self.user) else f"student_{self.user}"
+        return f"{owner}_{self.attachment}_feedback{self.suffix}"
+
+    @property
+    def takes_feedback(self) -> bool:
+        return bool(self.attachment) and self.suffix in REPLY_FORMS
+
+
+def is_anonymous(user: str) -> bool:
+    return user.startswith("anon_")
+
 
 def parse_name(text: str, known_ids: Collection[str] = ()) -> Name | None:
     if (found := _ANONYMOUS.fullmatch(text)) and not set(text.split("_")) & set(known_ids):
@@ -38,7 +59,7 @@ def parse_name(text: str, known_ids: Collection[str] = ()) -> Name | None:
     for at in range(1, len(fields) - 1):
         user, after = fields[at], fields[at + 1 :]
         late = at > 1 and fields[at - 1].lower() == "late"
-        student = "_".join(fields[: at - late])
+        student = "_".join(fields[: at - 1 if late else at])
         if not _ID.fullmatch(user):
             continue
         if _ID.fullmatch(after[0]) and (file := "_".join(after[1:])):
@@ -80,6 +101,10 @@ def read(folder: Folder, known_ids: Collection[str] = (), certain: bool = False)
             attempt.flags.append(f"{text} was passed over for a later upload of that file.")
         else:
             attempt.files.add([name.file], entry)
+    usable = [name for name, _, _ in named if name.takes_feedback]
+    for name in sorted(usable, key=lambda n: (REPLY_FORMS.index(n.suffix), -n.attachment)):
+        attempt = attempts[name.user, name.late]
+        attempt.reply_to = attempt.reply_to or name.reply_to
     reading.attempts = list(attempts.values())
     return reading
 

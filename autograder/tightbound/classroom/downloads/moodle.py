@@ -24,6 +24,13 @@ def parse_name(text: str) -> Name | None:
     return Name(found[1], found[2] or "", found[3] or "") if found else None
 
 
+def reply_to(name: str, number: str) -> str:
+    """Only the download's own number is safe: for group work, Moodle reads it as a group's id.
+    Moodle splits the folder's name at underscores, and before 4.1 needs the last one."""
+    name = re.sub(r"[\W_]+", " ", name).strip() or "Participant"
+    return f"{name}_{number}_assignsubmission_file_/feedback.html" if number else ""
+
+
 def read(folder: Folder) -> Reading:
     reading = Reading("moodle")
     attempts: dict[tuple[str, str], Attempt] = {}
@@ -38,6 +45,7 @@ def read(folder: Folder) -> Reading:
         label = "_".join(filter(None, [name.student, number])) or text
         person.id = number or label
         attempt = attempts.setdefault((name.student, number), Attempt(label, [person]))
+        attempt.reply_to = reply_to(name.student, number)
         if isinstance(entry, Folder) and not name.file:
             for inner_name, inner in entry.entries.items():
                 attempt.files.add([inner_name], inner)

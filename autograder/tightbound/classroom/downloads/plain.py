@@ -12,7 +12,8 @@ _PAPERWORK = re.compile(
     r"[.~].*|readme(\.\w+)?|index\.html?|.*\.(csv|tsv|xlsx?|ods|ya?ml|log)", re.I
 )
 _EXTENSIONS = re.compile(
-    r"(\.(py|ipynb|zip|txt|json|md|pdf|docx?|html?|tex|rtf|png|jpe?g|tar|gz|tgz|rar|7z))+$", re.I
+    r"(\.(py|ipynb|zip|txt|json|md|pdf|docx?|html?|tex|rtf|png|jpe?g|tar|gz|xz|bz2|tgz|rar|7z))+$",
+    re.I,
 )
 
 

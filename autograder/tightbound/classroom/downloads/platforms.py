@@ -18,6 +18,8 @@ def read_download(
 ) -> Reading:
     """`canvas_ids`, from a gradebook, settle the file names that can be read in two ways."""
     reading = _read_level(root, homework, platform, canvas_ids)
+    for attempt in reading.attempts:
+        attempt.platform = reading.platform
     strays = plain.read(reading.rest)
     whole = Reading(reading.platform, reading.attempts, notices=reading.notices + strays.notices)
     for attempt in strays.attempts:
@@ -34,6 +36,8 @@ def read_download(
             whole.attempts.append(attempt)
         else:
             whole.notices.append(f"{odd} and holds no code, so it was skipped.")
+    for attempt in whole.attempts:
+        attempt.take_stock()
     return whole
 
 

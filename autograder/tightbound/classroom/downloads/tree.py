@@ -16,9 +16,12 @@ from typing import IO
 
 from tightbound.core.submission.unpacking import ENVIRONMENT_MARKS
 from tightbound.errors import TightboundError
-from tightbound.text import inert
+from tightbound.text import encoding_of, inert
 
 MAX_DEPTH = 20
+# What zip tools write names in where they do not flag them as UTF-8, as macOS's does not.
+_NAME_ENCODINGS = "utf-8 cp850 cp852 cp866 gb18030 cp932 cp949"
+_UTF8_FLAG = 0x800
 _CLUTTER = re.compile(
     r"__MACOSX|\._.*|\.DS_Store|Thumbs\.db|desktop\.ini|\.git|\.ipynb_checkpoints|__pycache__"
     r"|site-packages|node_modules|\.venv|\.(pytest|mypy|ruff)_cache|\.idea|\.vscode"
@@ -48,8 +51,13 @@ class Folder:
                 for inner_name, inner in wanted.entries.items():
                     present.add([inner_name], inner)
         elif present is not wanted:
+            self.add([self.free_name(name), *rest], entry)
+
+    def free_name(self, name: str) -> str:
+        while name in self.entries:
             stem, suffix = os.path.splitext(name)
-            self.add([f"{stem} ({len(self.entries) + 1}){suffix}", *rest], entry)
+            name = f"{stem} ({len(self.entries) + 1}){suffix}"
+        return name
 
     def walk(self, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], File]]:
         for name, entry in sorted(self.entries.items()):
@@ -63,7 +71,7 @@ class Folder:
 def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[Folder]:
     """`leave_out` holds the output folder and the rosters, which may lie among the submissions."""
     if path.is_dir():
-        yield _list_folder(path.resolve(), {other.resolve() for other in leave_out}, 0)
+        yield list_folder(path, leave_out)
         return
     if not path.is_file():
         raise TightboundError(f"{path} does not exist.")
@@ -77,11 +85,14 @@ def open_download(path: Path, leave_out: Collection[Path] = ()) -> Iterator[Fold
         yield list_zip(archive)
 
 
+def list_folder(path: Path, leave_out: Collection[Path] = ()) -> Folder:
+    return _tidied(_list_folder(path.resolve(), {other.resolve() for other in leave_out}, 0))
+
+
 def list_zip(archive: zipfile.ZipFile) -> Folder:
     root = Folder()
-    for info in archive.infolist():
-        name = _zip_name(info)
-        parts = [_clean(part) for part in re.split(r"[/\\]", name) if part not in ("", ".", "..")]
+    for info, name in _zip_names(archive).items():
+        parts = [part for part in re.split(r"[/\\]", name) if part not in ("", ".", "..")]
         clutter = next((n for n, part in enumerate(parts) if _CLUTTER.fullmatch(part)), None)
         if clutter is not None or name.endswith(("/", "\\")):
             # The folders above clutter still count: a student's may hold nothing else.
@@ -93,16 +104,31 @@ def list_zip(archive: zipfile.ZipFile) -> Folder:
                 refusal = "is a symbolic link"
             elif len(parts) > MAX_DEPTH:
                 refusal = f"lies more than {MAX_DEPTH} folders deep"
+            elif info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile cannot bound the memory that the other methods take.
+                refusal = "is not in the usual zip compression, Deflate"
             root.add(parts[:MAX_DEPTH], File(info.file_size, partial(archive.open, info), refusal))
-    return root
+    return _tidied(root)
 
 
-def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and some servers write UTF-8 names without setting the flag that says so."""
-    if not info.flag_bits & 0x800:
-        with suppress(UnicodeError):
-            return info.filename.encode("cp437").decode("utf-8")
-    return info.filename
+def _zip_names(archive: zipfile.ZipFile) -> dict[zipfile.ZipInfo, str]:
+    names = {info: info.filename for info in archive.infolist()}
+    unflagged = {
+        info: name.encode("cp437")  # Undoes zipfile's reading.
+        for info, name in names.items()
+        if not info.flag_bits & _UTF8_FLAG and not name.isascii() and name == info.orig_filename
+    }
+    encoding = encoding_of(b" ".join(unflagged.values()), _NAME_ENCODINGS)
+    return names | {info: name.decode(encoding, "replace") for info, name in unflagged.items()}
+
+
+def _tidied(folder: Folder) -> Folder:
+    """Names in one Unicode form and with no control characters. Two never become one."""
+    tidy = Folder()
+    for name, entry in folder.entries.items():
+        inner = _tidied(entry) if isinstance(entry, Folder) else entry
+        tidy.entries[tidy.free_name(inert(unicodedata.normalize("NFC", name)))] = inner
+    return tidy
 
 
 def _list_folder(path: Path, leave_out: set[Path], depth: int) -> Folder:
@@ -123,13 +149,9 @@ def _list_folder(path: Path, leave_out: set[Path], depth: int) -> Folder:
                 entry = _list_folder(child, leave_out, depth + 1)
         elif not stat.S_ISREG(status.st_mode):
             entry = File(0, opener, "is not an ordinary file")
-        folder.add([_clean(child.name)], entry)
+        folder.add([child.name], entry)
     return folder
 
 
 def _open(path: Path) -> IO[bytes]:
     return path.open("rb")
-
-
-def _clean(name: str) -> str:
-    return inert(unicodedata.normalize("NFC", name))

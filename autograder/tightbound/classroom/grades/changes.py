@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from pydantic import BaseModel
 
@@ -30,6 +30,8 @@ class Standing:
     late: str
     answers: str
     marked_answers: str  # The written answers that were there to read when the marks came in.
+    overrides: dict[str, str] = field(default_factory=dict)  # The score, with its reason.
+    overridden_work: dict[str, str] = field(default_factory=dict)  # What each was set on.
 
 
 @dataclass
@@ -43,7 +45,7 @@ class Change:
 
 
 class Ledger(BaseModel):
-    """What a run remembers for the next. Its version is the store's."""
+    """What a run remembers for the next."""
 
     run: int = 0
     basis: dict[str, str] = {}
@@ -71,9 +73,14 @@ class Ledger(BaseModel):
         return write_table([header, *([*map(as_text, row)] for row in rows)])
 
 
-def next_ledger(last: Ledger, grades: list[Grade], basis: Basis) -> Ledger:
-    ledger = Ledger(run=last.run + 1, basis=asdict(basis))
-    causes = [text for part, text in _CHANGED.items() if last.basis.get(part) != ledger.basis[part]]
+def next_ledger(last: Ledger, grades: list[Grade], basis: Basis, run: int) -> Ledger:
+    """Also flags the grades whose marks or overrides are older than their work."""
+    ledger = Ledger(run=run, basis=asdict(basis))
+    causes = [
+        text
+        for part, text in _CHANGED.items()
+        if last.basis.get(part, ledger.basis[part]) != ledger.basis[part]
+    ]
     gone = dict(last.standings)
     earlier = {grade.student.id: gone.pop(grade.student.id, None) for grade in grades}
     # Adding a roster can change the id that a student goes by.
@@ -83,6 +90,14 @@ def next_ledger(last: Ledger, grades: list[Grade], basis: Basis) -> Ledger:
         alias = next((aliases[who] for who in student.aliases if who in aliases), "")
         old = earlier[student.id] or gone.pop(alias, None)
         new = ledger.standings[student.id] = _standing(grade, old)
+        if new.marked_answers != new.answers:
+            grade.flags.append("The written answers have changed since they were marked.")
+        for name, work in new.overridden_work.items():
+            if work != new.submission:
+                grade.flags.append(
+                    f"The work has changed since {name} was overridden. The override still "
+                    "counts: remove it, or edit its reason to confirm it."
+                )
         if last.run and (old.score if old else None) != new.score:
             why = _why(old, new, causes) if old else "new in the class"
             ledger.changes.append(
@@ -96,7 +111,18 @@ def next_ledger(last: Ledger, grades: list[Grade], basis: Basis) -> Ledger:
 
 
 def _standing(grade: Grade, old: Standing | None) -> Standing:
-    marked = grade.answers_digest
+    student = grade.student
+    work = student.attempt.digest if student.attempt else ""
+    overrides = {n: f"{points(o.score)} ({o.reason})" for n, o in grade.overrides.items()}
+    # Staff set a new override on the work that the last run showed them.
+    overridden_work = {
+        name: old.overridden_work.get(name, old.submission)
+        if old.overrides.get(name) == text
+        else old.submission
+        for name, text in overrides.items()
+        if old and not grade.overrides[name].for_everyone
+    }
+    marked = student.answers_digest
     if old and grade.marks.points:
         marked = old.marked_answers if old.marks == grade.marks.points else old.answers
     lateness = grade.timing.lateness
@@ -105,22 +131,30 @@ def _standing(grade: Grade, old: Standing | None) -> Standing:
         ids=grade.student.aliases,
         status=grade.status,
         score=grade.score,
-        submission=grade.student.attempt.digest if grade.student.attempt else "",
+        submission=work,
         questions={name: outcome.score for name, outcome in grade.outcomes.items()},
         marks=grade.marks.points,
         late=str(lateness) if lateness and lateness.days else "no late days",
-        answers=grade.answers_digest,
+        answers=student.answers_digest,
         marked_answers=marked,
+        overrides=overrides,
+        overridden_work=overridden_work,
     )
 
 
 def _why(old: Standing, new: Standing, causes: list[str]) -> str:
-    reasons = [f"{old.status} -> {new.status}"] * (old.status != new.status)
+    reasons = [f"{old.status} -> {new.status}"] if old.status != new.status else []
     if old.questions and new.questions and (moved := _moves(old.questions, new.questions)):
-        causes = ["a new submission"] * (old.submission != new.submission) + causes
+        if old.submission != new.submission:
+            causes = ["a new submission", *causes]
         reasons.append(f"{' and '.join(causes) or 'graded again'}: {moved}")
     if moved := _moves(old.marks, new.marks):
         reasons.append(f"written marks: {moved}")
+    for name in new.overrides | old.overrides:
+        if name not in new.overrides:
+            reasons.append(f"override of {name} removed")
+        elif new.overrides[name] != old.overrides.get(name):
+            reasons.append(f"override: {name} set to {new.overrides[name]}")
     if old.late != new.late:
         reasons.append(f"lateness: {old.late} -> {new.late}")
     return "; ".join(reasons)

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import errno
 import hashlib
+import itertools
 import json
+import os
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from platform import python_version
 
@@ -16,10 +19,17 @@ from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
 from tightbound.classroom.downloads.attempt import READ_ERRORS, Attempt
-from tightbound.classroom.grades.store import Store
+from tightbound.classroom.store import Store
 from tightbound.course.files import ENGINE, Assignment
 from tightbound.grading import batch
 from tightbound.result import Result
+
+# Listed by exclusion, so that a setting or a folder that is added later counts.
+_COURSE_KEYS_WITHOUT_EFFECT = {"assignments", "hidden_results", "policy"}
+_ASSIGNMENT_KEYS_WITHOUT_EFFECT = {"title", "due", "extensions", "written"}
+_FOLDERS_WITHOUT_EFFECT = set(
+    "authoring bundled classroom commands platforms release reports verification".split()
+)
 
 
 @dataclass(frozen=True)
@@ -32,14 +42,11 @@ class Basis:
 
     @classmethod
     def of(cls, assignment: Assignment, trust: bool) -> Basis:
-        course = assignment.course.settings
-        questions = [(n, q.model_dump()) for n, q in assignment.settings.questions.items()]
-        settings = [course.seed, course.limits.model_dump(), course.refused_imports, questions]
-        shared = sorted(assignment.hidden.parent.glob("*.py"))
+        files = [*assignment.grader_files(), *sorted(assignment.hidden.parent.glob("*.py"))]
         return cls(
-            graders=_digest_files([*assignment.grader_files(), *shared]),
-            settings=_digest([json.dumps([settings, trust]).encode()]),
-            engine=_engine_digest(),
+            graders=_digest_files(files, assignment.course.root),
+            settings=settings_digest(assignment),
+            engine=_digest([_engine_digest().encode(), str(trust).encode()]),
         )
 
     def key(self, attempt: Attempt) -> str:
@@ -47,30 +54,65 @@ class Basis:
         return _digest(part.encode(errors="replace") for part in parts)
 
 
+def settings_digest(assignment: Assignment) -> str:
+    settings = [
+        assignment.course.settings.model_dump(mode="json", exclude=_COURSE_KEYS_WITHOUT_EFFECT),
+        assignment.settings.model_dump(mode="json", exclude=_ASSIGNMENT_KEYS_WITHOUT_EFFECT),
+    ]
+    return _digest([json.dumps(settings).encode()])
+
+
 def grade_new(
     assignment: Assignment,
-    attempts: dict[str, Attempt],
+    attempts: list[Attempt],
+    basis: Basis,
     store: Store,
-    *,
     trust: bool,
     jobs: int | None,
+) -> int:
+    """Gives each attempt the key of its result, and returns how many were stored already."""
+    folders: dict[str, Path] = {}
+    reused = 0
+    for attempt in attempts:
+        if attempt.lacks_code and _still_fits(attempt.result_key, assignment, store):
+            reused += 1
+            continue
+        attempt.result_key = key = basis.key(attempt)
+        if damage := _keep_files(attempt, store):
+            store.keep(key, Result(assignment.name, "", "fault", {}, reason=damage))
+        elif store.has(key):
+            reused += 1
+        else:
+            folders[key] = store.files_of(attempt)
+    if folders:
+        _grade(assignment, folders, store, trust, jobs)
+    return reused
+
+
+def _still_fits(key: str, assignment: Assignment, store: Store) -> bool:
+    worth = {name: question.points for name, question in assignment.settings.questions.items()}
+    questions = store.result(key).questions if store.has(key) else {}
+    return worth == {name: question.max_score for name, question in questions.items()}
+
+
+def _keep_files(attempt: Attempt, store: Store) -> str:
+    """Why it cannot be graded, if it cannot."""
+    if attempt.lacks_code:
+        return "It must be graded again, and this download does not hold it."
+    try:
+        if not attempt.damage:
+            store.keep_files(attempt)
+    except READ_ERRORS as error:
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            raise
+        return f"The files could not be unpacked: {error}."
+    return attempt.damage
+
+
+def _grade(
+    assignment: Assignment, folders: dict[str, Path], store: Store, trust: bool, jobs: int | None
 ) -> None:
     """Stores each result as it comes, so a killed run loses none."""
-    folders: dict[str, Path] = {}
-    for key, attempt in attempts.items():
-        if store.has(key):
-            continue
-        folder, damage = store.scratch / key, attempt.damage
-        try:
-            attempt.unpack(folder)
-        except READ_ERRORS as error:
-            damage = damage or f"The files could not be unpacked: {error}."
-        if damage:
-            store.keep(key, Result(assignment.name, "", "fault", {}, reason=damage))
-        else:
-            folders[key] = folder
-    if not folders:
-        return
     console = Console(stderr=True)
     # No refresh thread, because the engine forks.
     progress = Progress(
@@ -90,14 +132,22 @@ def grade_new(
 
 @cache
 def _engine_digest() -> str:
-    files = [f for part in ("core", "grading", "sandbox") for f in (ENGINE / part).rglob("*.py")]
-    versions = [python_version(), *map(version, ["tightbound", "numpy", "scipy"])]
-    files += [ENGINE / name for name in ("checks.py", "mistakes.py", "result.py", "text.py")]
-    return _digest(text.encode() for text in [_digest_files(sorted(files)), *versions])
+    """With every installed library, since a course or a student can import any of them."""
+    files = [
+        f
+        for f in ENGINE.rglob("*.py")
+        if f.relative_to(ENGINE).parts[0] not in _FOLDERS_WITHOUT_EFFECT
+    ]
+    libraries = sorted({f"{found.name} {found.version}" for found in distributions()})
+    parts = [_digest_files(sorted(files), ENGINE), python_version(), *libraries]
+    return _digest(part.encode() for part in parts)
 
 
-def _digest_files(paths: list[Path]) -> str:
-    return _digest(part for path in paths for part in (path.name.encode(), path.read_bytes()))
+def _digest_files(paths: list[Path], root: Path) -> str:
+    names = [
+        Path(os.path.relpath(path, root)).as_posix().encode(errors="replace") for path in paths
+    ]
+    return _digest(itertools.chain(names, map(Path.read_bytes, paths)))
 
 
 def _digest(parts: Iterable[bytes]) -> str:

@@ -1,12 +1,14 @@
-"""Applies the course's late policy to what a download says about time."""
+"""Applies the course's late policy to what a download and the rosters say about time."""
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 
-from tightbound.classroom.people import Index
+from tightbound.classroom.people import IdIndex, Person
 from tightbound.classroom.roster.matching import Student
+from tightbound.classroom.sheets.marks import MarkBook
 from tightbound.course import policy
 from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
@@ -19,69 +21,78 @@ class Timing:
     lateness: policy.Lateness | None = None  # None where it is unknown, or nothing is due.
 
 
-def time_of(student: Student) -> datetime | None:
+def time_class(
+    students: list[Student], assignment: Assignment, book: MarkBook
+) -> tuple[dict[Student, Timing], list[str]]:
+    """Each student's timing, and notices. Raises where the policy cannot be applied."""
+    rules = assignment.course.settings.policy
+    granted, notices = _extensions(students, assignment)
+    timings, by_clock = {}, {}
+    for student in students:
+        dates = [date for person in student.team for date in granted[person]]
+        due = policy.deadline(rules, assignment.settings, granted=dates)
+        submitted = _time_of(student)
+        entered_days = book.of(student).late_days
+        if student.attempt and due and entered_days is None:
+            by_clock[student] = submitted
+        if submitted and rules.time_zone:
+            submitted = policy.on_course_clock(rules, submitted)
+        lateness = None
+        if entered_days is not None:
+            lateness = policy.late_by(rules, entered_days)
+        elif due and submitted:
+            lateness = policy.lateness(rules, due, submitted)
+        timings[student] = Timing(submitted, due, lateness)
+    return timings, notices + _doubts(by_clock, rules)
+
+
+def _time_of(student: Student) -> datetime | None:
     """From the download, or else from the roster, as Moodle's worksheet gives it."""
     if student.attempt is None:
         return None
-    return student.attempt.submitted or student.person.submitted
+    return student.attempt.submitted or student.person.submitted or student.attempt.time_on_roster
 
 
-def timing_of(student: Student, assignment: Assignment, entered_days: int | None) -> Timing:
-    rules = assignment.course.settings.policy
-    ids = [who for person in student.team for who in person.ids]
-    due = policy.deadline(rules, assignment.settings, ids)
-    submitted = time_of(student)
-    if submitted and rules.time_zone:
-        submitted = policy.on_course_clock(rules, submitted)
-    if entered_days is not None:
-        return Timing(submitted, due, policy.late_by(rules, entered_days))
-    if due and submitted:
-        return Timing(submitted, due, policy.lateness(rules, due, submitted))
-    return Timing(submitted, due)
-
-
-def timing_notices(
-    students: list[Student], assignment: Assignment, timed_by_staff: set[Student]
-) -> list[str]:
-    """Also refuses a policy that cannot be applied, before any time is spent on grading."""
-    if assignment.settings.due is None:
-        return []
-    zone = assignment.course.settings.policy.zone
+def _extensions(
+    students: list[Student], assignment: Assignment
+) -> tuple[dict[Person, list[datetime]], list[str]]:
+    people = [student.person for student in students]
+    granted = defaultdict(list, {person: [person.due] for person in people if person.due})
+    everyone = IdIndex(people, lambda person: person.ids)
     notices = []
-    everyone = Index([student.person for student in students], lambda person: person.ids)
-    for who in assignment.settings.extensions:
+    for who, date in assignment.settings.extensions.items():
         found = everyone.find(who.strip())
         if len(found) > 1:
             raise TightboundError(
                 f"grading.yml: the extension for {who} fits both {found[0].name} and "
                 f"{found[1].name}. Give the student's email or login in its place."
             )
-        if not found:
+        if found:
+            granted[found[0]].append(date)
+        else:
             notices.append(
                 f"grading.yml gives {who} an extension, but nobody here has that id, login or "
                 "email. A roster can supply them."
             )
-    times = {
-        student: time_of(student)
-        for student in students
-        if student.attempt and student not in timed_by_staff
-    }
+    return granted, notices
+
+
+def _doubts(times: dict[Student, datetime | None], rules: policy.Policy) -> list[str]:
+    notices = []
     if untimed := sum(time is None for time in times.values()):
         notices.append(
             f"The download carries no time for {untimed} of {len(times)} submissions, so they got "
             "no late penalty. Enter late days in the marks sheet."
         )
-    local = {student: time for student, time in times.items() if time and not time.tzinfo}
+    local = {s.attempt: time for s, time in times.items() if s.attempt and time and not time.tzinfo}
     if local:
-        notices.append(f"Submission times name no zone, and were read as {zone.key} time.")
+        notices.append(f"Submission times name no zone, and were read as {rules.zone.key} time.")
     foreign = {
-        student.attempt.zone_name
-        for student, time in local.items()
-        if student.attempt and student.attempt.zone_name not in ("", zone.tzname(time))
+        a.zone_name for a, t in local.items() if a.zone_name not in ("", rules.zone.tzname(t))
     }
     if foreign:
         notices.append(
             f"Check the late days: receipts say {', '.join(sorted(foreign))}, "
-            f"which is not what {zone.key} calls its time."
+            f"which is not what {rules.zone.key} calls its time."
         )
     return notices

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from tightbound.classroom.grades.grade import Grade
-from tightbound.classroom.outputs.grades_csv import autograded_points, total_points
+from tightbound.classroom.grades.grade import Grade, autograded_points, total_points
 from tightbound.classroom.people import squash, words
 from tightbound.classroom.roster.lists import Roster
+from tightbound.classroom.roster.matching import Student
 from tightbound.classroom.tables import Row, as_text, points, read_number, write_table
 from tightbound.course.files import Assignment
 from tightbound.errors import TightboundError
@@ -19,116 +19,156 @@ _NOT_TO_GRADE = {"ex": "excused from it", "na": "not assigned it"}
 
 
 @dataclass
-class Gradebook:
-    roster: Roster
-    assignment: Assignment
-    column: int | None  # None: Canvas is to create the assignment.
+class ImportRow:
+    id: str
+    cells: list[str]
+    left_out: str = ""  # Why it must get no grade.
+
+
+@dataclass
+class ImportFile:
+    """An export, cut down to what its import needs, with the grades still to be filled in."""
+
+    platform: str
     worth: float
+    delimiter: str
+    decimal_mark: str
+    encoding: str
+    column: int = 0
+    head: list[list[str]] = field(default_factory=list)
+    rows: list[ImportRow] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     @property
-    def file_name(self) -> str:
-        return f"{self.roster.kind}-import.csv"
+    def name(self) -> str:
+        return f"{self.platform}-import.csv"
 
     def fill(self, grades: list[Grade]) -> bytes:
         """Students with no grade are left out: on import, an empty cell would erase one."""
-        table = self.roster.table
-        by_person = {grade.student.person: grade for grade in grades}
-        filled = []
-        for row, person in self.roster.rows:
-            grade = by_person.get(person)
-            score = self._score(grade) if grade else None
-            if grade is None or score is None:
+        by_id = {grade.student.id: grade for grade in grades}
+        table = list(self.head)
+        for row in self.rows:
+            grade = by_id.get(row.id)
+            if grade is None or (score := self._score(grade)) is None:
                 continue
-            if reason := _NOT_TO_GRADE.get(squash(row.text(self.column))):
+            if row.left_out:
                 grade.flags.append(
-                    f"Left out of {self.file_name}: the gradebook has them {reason}."
+                    f"Left out of {self.name}: the gradebook has them {row.left_out}."
                 )
             else:
-                filled.append((row, score))
-        rows = (
-            self._canvas_rows(filled) if self.roster.kind == "canvas" else self._moodle_rows(filled)
-        )
-        return write_table(rows, table.delimiter, table.has_bom)
+                before, after = row.cells[: self.column], row.cells[self.column + 1 :]
+                table.append([*before, self.number(score), *after])
+        return write_table(table, self.delimiter, self.encoding)
+
+    def number(self, value: float) -> str:
+        return f"{value:.2f}".replace(".", self.decimal_mark)
 
     def _score(self, grade: Grade) -> float | None:
-        settings = self.assignment.settings
-        if self.worth == autograded_points(settings):
+        total = total_points(grade.settings)
+        if self.worth == autograded_points(grade.settings):
             return grade.after_penalty(grade.autograded)
-        if grade.score is None or not self.worth or not total_points(settings):
+        if grade.score is None or not self.worth or not total:
             return grade.score
-        return grade.score * self.worth / total_points(settings)
-
-    def _canvas_rows(self, filled: list[tuple[Row, float]]) -> list[list[str]]:
-        table, columns = self.roster.table, self.roster.columns
-        identity = ("id", "student_id", "login", "name", "first", "last", "section")
-        width = 1 + max(columns.get(kind, 0) for kind in identity)
-        if "section" not in columns:  # Then it may be there in another language.
-            width = max(width, min(_assignment_columns(self.roster), default=0))
-        if self.column is None:
-            head = [[*table.header[:width], self.assignment.settings.title]]
-        else:
-            head = [[*table.header[:width], table.header[self.column]]]
-        if possible := _points_possible(self.roster):
-            head.append([*possible.cells[:width], *self._numbers([self.worth])])
-        elif self.column is None:
-            head.append(["    Points Possible", *[""] * (width - 1), *self._numbers([self.worth])])
-        scores = self._numbers([score for _, score in filled])
-        return head + [
-            [*map(as_text, row.cells[:width]), score]
-            for (row, _), score in zip(filled, scores, strict=True)
-        ]
-
-    def _moodle_rows(self, filled: list[tuple[Row, float]]) -> list[list[str]]:
-        header = self.roster.table.header
-        # The last column holds the teacher's own comments, and the upload stores them as they are.
-        keep_last = len(header) - 1 > self.roster.columns["maximum"] and "(" not in header[-1]
-        rows = [header]
-        for (row, _), score in zip(filled, self._numbers([s for _, s in filled]), strict=True):
-            cells = [score if n == self.column else as_text(c) for n, c in enumerate(row.cells)]
-            rows.append([*cells[:-1], row.cells[-1]] if keep_last else cells)
-        return rows
-
-    def _numbers(self, values: list[float]) -> list[str]:
-        """With the decimal mark that the export has, which is the one that the import expects."""
-        table = self.roster.table
-        decimals = (
-            found[1]
-            for row in table.rows
-            for cell in row.cells[2:]
-            if (found := re.fullmatch(r"\s*\d+([.,])\d\d?\s*", cell))
-        )
-        mark = next(decimals, "," if table.delimiter == ";" else ".")
-        return [f"{value:.2f}".replace(".", mark) for value in values]
+        return grade.score * self.worth / total
 
 
-def open_gradebook(roster: Roster, assignment: Assignment, wanted: str | None) -> Gradebook:
-    settings, path = assignment.settings, roster.table.path
-    total = total_points(settings)
-    if roster.kind == "canvas":
-        column = _choose_column(roster, assignment, wanted)
-        possible = _points_possible(roster)
-        worth = read_number(possible.text(column)) if possible else None
-    else:
-        column = roster.columns["grade"]
-        worth = read_number(roster.rows[0][0].text(roster.columns["maximum"]))
-    book = Gradebook(roster, assignment, column, total if worth is None else worth)
+def import_files(
+    lists: list[Roster], students: list[Student], assignment: Assignment, column: str | None
+) -> list[ImportFile]:
+    kinds = [roster.kind for roster in lists if roster.kind]
+    if len(set(kinds)) < len(kinds):
+        raise TightboundError("Give one gradebook or worksheet, exported for all sections at once.")
+    if column is not None and "canvas" not in kinds:
+        raise TightboundError("--column names a column of a Canvas gradebook, but none was given.")
+    ids = {student.person: student.id for student in students}
+    files = []
+    for roster in lists:
+        rows = [(row, ids[person]) for row, person in roster.rows if person in ids]
+        if roster.kind == "canvas":
+            files.append(_canvas_file(roster, rows, assignment, column))
+        elif "grade" in roster.columns:
+            files.append(_moodle_file(roster, rows, assignment))
+        elif roster.kind:
+            roster.notices.append(
+                f"{roster.table.path.name} has no Maximum Grade, so no import file was made. "
+                "In Moodle, the assignment must be graded by points."
+            )
+    return files
+
+
+def _canvas_file(
+    roster: Roster, rows: list[tuple[Row, str]], assignment: Assignment, wanted: str | None
+) -> ImportFile:
+    header, title = roster.table.header, assignment.settings.title
+    column = _choose_column(roster, assignment, wanted)
+    possible = _points_possible(roster)
+    file = _blank_file(roster, assignment, read_number(possible.text(column)) if possible else None)
+    identity = ("id", "student_id", "login", "name", "first", "last", "section")
+    width = 1 + max(roster.columns.get(kind, 0) for kind in identity)
+    if "section" not in roster.columns:  # Then it may be there in another language.
+        width = max(width, min(_assignment_columns(roster), default=0))
+    file.column = width
+    file.head = [[*header[:width], title if column is None else header[column]]]
+    if possible or column is None:
+        label = possible.cells[:width] if possible else ["    Points Possible", *[""] * (width - 1)]
+        file.head.append([*label, file.number(file.worth)])
+    for row, who in rows:
+        left_out = _NOT_TO_GRADE.get(squash(row.text(column)), "")
+        file.rows.append(ImportRow(who, [*map(as_text, row.cells[:width])], left_out))
     if column is None:
-        book.notices.append(
-            f"No column of {path.name} looks like {assignment.name}, so {book.file_name} adds one "
-            f'called "{settings.title}". To fill an existing one, name it with --column.'
+        file.notices.append(
+            f"No column of {roster.table.path.name} looks like {assignment.name}, so {file.name} "
+            f'adds one called "{title}". To fill an existing one, name it with --column.'
         )
-    elif roster.kind == "canvas":
-        book.notices.append(f'{book.file_name} fills the column "{roster.table.header[column]}".')
-    if book.worth not in (0, total):
+    else:
+        file.notices.append(f'{file.name} fills the column "{header[column]}".')
+    return file
+
+
+def _moodle_file(roster: Roster, rows: list[tuple[Row, str]], assignment: Assignment) -> ImportFile:
+    table, maximum = roster.table, roster.columns["maximum"]
+    maxima = (read_number(row.text(maximum)) for row, _ in roster.rows)
+    file = _blank_file(roster, assignment, next(filter(None, maxima), None))
+    file.column, file.head = roster.columns["grade"], [table.header]
+    # The last column holds the teacher's own comments, and the upload stores them as they are.
+    has_comments = len(table.header) - 1 > maximum and "(" not in table.header[-1]
+    for row, who in rows:
+        last = row.cells[-1] if has_comments else as_text(row.cells[-1])
+        file.rows.append(ImportRow(who, [*map(as_text, row.cells[:-1]), last]))
+    if table.may_be_garbled:
+        file.encoding = table.encoding  # The same bytes go back, whatever they mean.
+        file.notices.append(
+            f"{file.name} is in the encoding of {table.path.name}, so that no comment is garbled. "
+            "Pick that encoding as you upload it, or give the worksheet as it was downloaded."
+        )
+    return file
+
+
+def _blank_file(roster: Roster, assignment: Assignment, worth: float | None) -> ImportFile:
+    """With the export's separator and decimal mark, which are those that the import expects."""
+    table, total = roster.table, total_points(assignment.settings)
+    decimals = (
+        found[1]
+        for row in table.rows
+        for cell in row.cells[2:]
+        if (found := re.fullmatch(r"\s*\d+([.,])\d\d?\s*", cell))
+    )
+    file = ImportFile(
+        roster.kind,
+        total if worth is None else worth,
+        table.delimiter,
+        decimal_mark=next(decimals, "," if table.delimiter == ";" else "."),
+        encoding="utf-8-sig" if table.encoding == "utf-8-sig" else "utf-8",
+    )
+    if file.worth not in (0, total):
         how = f"the scores scaled from {points(total)}"
-        if book.worth == autograded_points(settings):
+        if file.worth == autograded_points(assignment.settings):
             how = "the autograded points only"
-        book.notices.append(
-            f"{path.name} has the assignment out of {points(book.worth)}, "
-            f"so {book.file_name} holds {how}."
+        file.notices.append(
+            f"{table.path.name} has the assignment out of {points(file.worth)}, "
+            f"so {file.name} holds {how}."
         )
-    return book
+    return file
 
 
 def _assignment_columns(roster: Roster) -> dict[int, str]:

@@ -2,28 +2,19 @@
 
 from __future__ import annotations
 
-from tightbound.classroom.grades.grade import Grade
+from tightbound.classroom.grades.grade import Grade, total_points
 from tightbound.classroom.tables import as_text, points, write_table
-from tightbound.course.settings import AssignmentSettings
 
 FORMAT_VERSION = 1
 
 
-def autograded_points(settings: AssignmentSettings) -> float:
-    return round(sum(question.points for question in settings.questions.values()), 2)
-
-
-def total_points(settings: AssignmentSettings) -> float:
-    return round(autograded_points(settings) + sum(settings.written.values()), 2)
-
-
-def grades_csv(grades: list[Grade], settings: AssignmentSettings) -> bytes:
-    rows = [_row(grade, settings) for grade in grades]
+def grades_csv(grades: list[Grade]) -> bytes:
+    rows = [_row(grade) for grade in grades]
     return write_table([list(rows[0]), *([*map(as_text, row.values())] for row in rows)])
 
 
-def _row(grade: Grade, settings: AssignmentSettings) -> dict[str, str]:
-    student, timing = grade.student, grade.timing
+def _row(grade: Grade) -> dict[str, str]:
+    student, settings, timing = grade.student, grade.settings, grade.timing
     head = {
         "id": student.id,
         "name": student.person.name,
@@ -46,7 +37,7 @@ def _row(grade: Grade, settings: AssignmentSettings) -> dict[str, str]:
         "notes": " ".join(" ".join(grade.flags).split()),
         "format_version": str(FORMAT_VERSION),
     }
-    earned = {name: outcome.score for name, outcome in grade.outcomes.items()} | grade.marks.points
+    earned = grade.points
     questions = {
         f"{name} (question)" if name in head | tail else name: points(earned.get(name))
         for name in [*settings.questions, *settings.written]

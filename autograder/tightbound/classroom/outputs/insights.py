@@ -33,9 +33,23 @@ class SharedMistake:
 
     question: str
     cause: str
-    text: str
-    holders: list[Grade] = field(default_factory=list)
-    lost: float = 0
+    # One cause can have several hints, as a factor of 2 and one of n are both a constant factor.
+    told: dict[str, list[Grade]] = field(default_factory=dict)
+
+    @property
+    def holders(self) -> list[Grade]:
+        return [grade for grades in self.told.values() for grade in grades]
+
+    @property
+    def is_shared(self) -> bool:
+        """The members of one group agree only because they handed in one file."""
+        return len({grade.student.attempt for grade in self.holders}) > 1
+
+    @property
+    def losses(self) -> list[float]:
+        """What each holder lost on the question, whether through this mistake or another."""
+        name = self.question
+        return [g.settings.questions[name].points - g.points[name] for g in self.holders]
 
 
 def summarize_questions(grades: list[Grade], settings: AssignmentSettings) -> list[QuestionSummary]:
@@ -58,9 +72,7 @@ def summarize_questions(grades: list[Grade], settings: AssignmentSettings) -> li
     return summaries
 
 
-def shared_mistakes(
-    grades: list[Grade], settings: AssignmentSettings
-) -> tuple[list[SharedMistake], list[SharedMistake]]:
+def shared_mistakes(grades: list[Grade]) -> tuple[list[SharedMistake], list[SharedMistake]]:
     """The named misconceptions and the unnamed groups, each with the commonest first."""
     named: dict[tuple[str, str], SharedMistake] = {}
     unnamed: dict[tuple[str, str], SharedMistake] = {}
@@ -68,20 +80,15 @@ def shared_mistakes(
         for name, outcome in grade.outcomes.items():
             if outcome.passed or not outcome.attempted:
                 continue
-            mistakes = [
-                named.setdefault((name, cause.id), SharedMistake(name, cause.id, cause.hint))
-                for cause in outcome.causes
-            ]
-            if not mistakes and outcome.fingerprint:
-                group = SharedMistake(name, "", outcome.symptom)
-                mistakes = [unnamed.setdefault((name, outcome.fingerprint), group)]
-            for mistake in mistakes:
-                mistake.holders.append(grade)
-                mistake.lost += settings.questions[name].points - outcome.score
-    # The members of one group agree because they handed in one file.
-    shared = [m for m in unnamed.values() if len({g.student.attempt for g in m.holders}) > 1]
-    return sorted(named.values(), key=_weight), sorted(shared, key=_weight)
+            for cause in outcome.causes:
+                mistake = named.setdefault((name, cause.id), SharedMistake(name, cause.id))
+                mistake.told.setdefault(cause.hint, []).append(grade)
+            if not outcome.causes:
+                key = name, outcome.fingerprint or grade.student.id
+                mistake = unnamed.setdefault(key, SharedMistake(name, ""))
+                mistake.told.setdefault(outcome.symptom, []).append(grade)
+    return sorted(named.values(), key=_weight), sorted(unnamed.values(), key=_weight)
 
 
 def _weight(mistake: SharedMistake) -> tuple[int, float]:
-    return -len(mistake.holders), -mistake.lost
+    return -len(mistake.holders), -sum(mistake.losses)

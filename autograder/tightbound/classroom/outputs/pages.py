@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 import statistics
-from collections import Counter, defaultdict
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
 import jinja2
 from markupsafe import Markup, escape
 
-from tightbound.classroom.downloads.answers import Rubric
 from tightbound.classroom.grades.changes import Change
-from tightbound.classroom.grades.grade import Grade
+from tightbound.classroom.grades.grade import Grade, autograded_points, total_points
 from tightbound.classroom.outputs import insights, plots
-from tightbound.classroom.outputs.grades_csv import autograded_points, total_points
+from tightbound.classroom.outputs.typeset import typeset
+from tightbound.classroom.sheets.rubrics import Rubric
 from tightbound.classroom.tables import points
 from tightbound.course.files import Assignment
-from tightbound.release import markdown
-from tightbound.result import QuestionResult, Result
+from tightbound.reports.feedback import feedback
+from tightbound.result import Result
 from tightbound.text import inert
 
 
@@ -32,29 +33,7 @@ def _with_code(text: str) -> Markup:
     return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(inert(text)))))
 
 
-def _markdown(text: str) -> Markup:
-    """A typo in a model answer should not hold up a class's grades."""
-    try:
-        return markdown.render(text)
-    except markdown.BadMarkdown as problem:
-        return Markup('<pre>{}</pre><p class="notice">Shown as typed: {}.</p>').format(
-            text, problem
-        )
-
-
-def _failures(question: QuestionResult) -> dict[tuple[str, str], list[str]]:
-    """The titles of the failed checks, by message and line, so that one fault is told once."""
-    cases: dict[tuple[str, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for check in question.failures:
-        title, _, case = check.title.removesuffix("]").partition(" [")
-        cases[check.message, check.where][title] += [case] * bool(case)
-    return {
-        fault: [f"{title} ({', '.join(each)})" if each else title for title, each in titles.items()]
-        for fault, titles in cases.items()
-    }
-
-
-_TEMPLATES = jinja2.Environment(
+TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("tightbound.classroom.outputs"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -63,12 +42,12 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.filters.update(points=points, with_code=_with_code, failures=_failures)
+TEMPLATES.filters.update(points=points, with_code=_with_code, feedback=feedback, typeset=typeset)
 
 
-def _render(template: str, assignment: Assignment, **values: Any) -> str:
+def render(template: str | jinja2.Template, assignment: Assignment, **values: Any) -> str:
     settings = assignment.settings
-    return _TEMPLATES.get_template(template).render(
+    return TEMPLATES.get_template(template).render(
         homework=assignment.name,
         settings=settings,
         total=total_points(settings),
@@ -77,25 +56,32 @@ def _render(template: str, assignment: Assignment, **values: Any) -> str:
     )
 
 
-def feedback_page(assignment: Assignment, grade: Grade, result: Result | None) -> str:
+def feedback_page(
+    assignment: Assignment, grade: Grade, result: Result | None, with_marks: bool = True
+) -> str:
     """A fault's reason is a trace from the graders, so the template never gets to see it."""
     if result and result.status == "fault":
         result = replace(result, reason="", questions={}, notes=[])
-    return _render("feedback.html", assignment, grade=grade, result=result and result.for_student())
+    shown = result and result.for_student()
+    return render("feedback.html", assignment, grade=grade, result=shown, with_marks=with_marks)
 
 
 def class_report(
-    assignment: Assignment, grades: list[Grade], notices: list[str], changes: list[Change]
+    assignment: Assignment,
+    grades: list[Grade],
+    notices: list[str],
+    changes: list[Change],
+    similar: Sequence[object],
 ) -> str:
     settings = assignment.settings
     scored = [grade for grade in grades if grade.score is not None]
     # While most of the marking is still to do, totals would show a class that lost those points.
-    is_marked = not settings.written or 2 * sum(bool(g.marks.points) for g in scored) > len(scored)
+    is_marked = not settings.written or 2 * sum(not g.unmarked for g in scored) > len(scored)
     scale = total_points(settings) if is_marked else autograded_points(settings)
     scores = [s for g in scored if (s := g.score if is_marked else g.autograded) is not None]
     questions = insights.summarize_questions(grades, settings)
-    named, unnamed = insights.shared_mistakes(grades, settings)
-    return _render(
+    named, unnamed = insights.shared_mistakes(grades)
+    return render(
         "report.html",
         assignment,
         grades=grades,
@@ -111,9 +97,11 @@ def class_report(
         pass_rates=Markup(plots.pass_rates(questions) if questions else ""),
         questions=questions,
         named=named,
-        unnamed=unnamed,
+        unnamed=[mistake for mistake in unnamed if mistake.is_shared],
+        lone=[mistake for mistake in unnamed if not mistake.is_shared],
+        similar=similar,
     )
 
 
 def marking_guide(assignment: Assignment, rubrics: dict[str, Rubric], grades: list[Grade]) -> str:
-    return _render("marking.html", assignment, rubrics=rubrics, grades=grades, markdown=_markdown)
+    return render("marking-guide.html", assignment, rubrics=rubrics, grades=grades)

@@ -1,53 +1,63 @@
-"""The files that belong to one student: their feedback page and their written answers."""
+"""The files that are named after one student: their written answers and the page of their code."""
 
 from __future__ import annotations
 
 import hashlib
-import io
 import re
-import zipfile
+from collections import Counter
+from functools import partial
 
 from tightbound.classroom.downloads.answers import find_answers
 from tightbound.classroom.downloads.attempt import safe_name
 from tightbound.classroom.grades.grade import Grade
-from tightbound.classroom.grades.store import Store
+from tightbound.classroom.outputs import pages
+from tightbound.classroom.outputs.listing import annotated
 from tightbound.classroom.roster.matching import Student
+from tightbound.classroom.store import Store
+from tightbound.course.files import Assignment
+
+_UNSAFE = re.compile(r"[^\w@.-]|^[@.-]")
 
 
-def file_stems(students: list[Student]) -> dict[Student, str]:
-    """Each student's id, made safe for a file name and distinct on any file system."""
-    stems: dict[Student, str] = {}
-    taken: set[str] = set()
+def name_files(students: list[Student]) -> None:
+    """By id, made safe. Where two would then be alike, neither gets a name that is the other's."""
+    plain = {student: safe_name(_UNSAFE.sub("_", student.id)) for student in students}
+    stems = Counter(stem.casefold() for stem in plain.values())
+    ids = Counter(student.id.casefold() for student in students)
+    for student, stem in plain.items():
+        is_own_id = stem == student.id and ids[stem.casefold()] == 1
+        if not is_own_id and stems[stem.casefold()] > 1:
+            mark = hashlib.sha256(student.id.encode()).hexdigest()[:6]
+            stem = f"{safe_name(_UNSAFE.sub('~', student.id))}~{mark}"
+        student.stem = stem
+
+
+def copy_answers(students: list[Student], store: Store) -> None:
     for student in students:
-        stem = safe_name(re.sub(r"[^\w@.-]|^[@.-]", "_", student.id))
-        if stem.casefold() in taken:
-            stem = f"{stem}~{len(taken) + 1}"
-        stems[student] = stem
-        taken.add(stem.casefold())
-    return stems
+        answers, left_out = find_answers(student.attempt) if student.attempt else ([], [])
+        student.flags += [f"Written answers left out: {why}." for why in left_out[:2]]
+        digest = hashlib.sha256()
+        for number, (extension, data) in enumerate(answers, 1):
+            name = f"written/{student.stem}{extension}"
+            if name in student.answer_files:
+                name = f"written/{student.stem}+{number}{extension}"
+            store.write(name, data)
+            student.answer_files.append(name)
+            digest.update(data)
+        student.answers_digest = digest.hexdigest() if answers else ""
 
 
-def copy_answers(grade: Grade, stem: str, store: Store) -> None:
-    answers = find_answers(grade.student.attempt) if grade.student.attempt else []
-    digest = hashlib.sha256()
-    for number, (extension, data) in enumerate(answers, 1):
-        name = f"written/{stem}{extension}"
-        if name in grade.answer_files:
-            name = f"written/{stem}+{number}{extension}"
-        store.write(name, data)
-        grade.answer_files.append(name)
-        digest.update(data)
-    grade.answers_digest = digest.hexdigest() if answers else ""
+def write_code_pages(assignment: Assignment, grades: list[Grade], store: Store) -> None:
+    for grade in grades:
+        student = grade.student
+        if student.attempt and grade.has_code:
+            key = student.attempt.result_key
+            make = partial(_code_page, assignment, grade, key, store)
+            store.write_if_changed(grade.code_page, [key, student.id, student.name], make)
 
 
-def moodle_feedback(grades: list[Grade], store: Store) -> bytes:
-    """The zip for "Upload multiple feedback files". Old Moodles need the last underscore."""
-    buffer = io.BytesIO()
-    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
-        for grade in grades:
-            person = grade.student.person
-            if grade.score is not None and person.platform == "moodle" and person.account:
-                name = re.sub(r"[\W_]+", " ", person.name).strip() or "Participant"
-                folder = f"{name}_{person.account}_assignsubmission_file_"
-                archive.write(store.folder / grade.page, f"{folder}/feedback.html")
-    return buffer.getvalue()
+def _code_page(assignment: Assignment, grade: Grade, key: str, store: Store) -> str:
+    result = store.result(key)
+    return pages.render(
+        "code.html", assignment, grade=grade, result=result, listing=annotated(result)
+    )

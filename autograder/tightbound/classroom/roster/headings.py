@@ -6,13 +6,14 @@ from tightbound.classroom.people import squash
 
 # Squashed spellings. Where a roster has several of one kind, the earliest listed is used.
 _HEADINGS = {
-    "id": "id identifier",
+    "id": "id identifier rosteridentifier",
     "student_id": "sid studentid sisuserid sisid idnumber studentnumber studentno studentnum "
     "studentidnumber universityid campusid orgdefinedid userid uid uin emplid rollno rollnumber "
     "matriculationnumber matricno matrikelnummer matrikelnr matrnr idnummer matricula matricule "
     "matricola numeroetudiant numerodidentification numerodeid studentnummer 学号 学籍番号 学番",
     "canvas_id": "canvasuserid canvasid",
-    "login": "login loginid sisloginid username netid user benutzername anmeldename usuario",
+    "login": "login loginid sisloginid username netid user benutzername anmeldename usuario "
+    "githubusername",
     "email": "email emailaddress studentemail mail emailadresse emailadres courriel "
     "adressedecourriel correo correoelectronico direcciondecorreo",
     "name": "name fullname studentname student displayname sortablename vollstandigername "
@@ -25,27 +26,38 @@ _HEADINGS = {
     "section": "section sections",
     "status": "status",
     "submitted": "submissiontime lastmodifiedsubmission submittedat submitted datesubmitted "
-    "zuletztgeandertabgabe",
+    "submissiontimestamp zuletztgeandertabgabe",
+    "due": "duedate falligkeitsdatum",
 }
 _KINDS = {spelling: kind for kind, known in _HEADINGS.items() for spelling in known.split()}
 _RANKS = {spelling: rank for rank, spelling in enumerate(_KINDS)}
+# "Legal First Name" is a first name. A preferred one is often blank, so it is the last choice.
+_QUALIFIERS = ["", "legal", "official", "student", "students", "primary", "preferred", "chosen"]
 
 
-def _spelling(heading: str) -> str:
-    """Such as "Student #" or "Name (Last, First)"."""
-    whole = squash(heading.replace("#", "number"))
-    return whole if whole in _KINDS else squash(re.sub(r"\(\D*\)\s*$", "", heading))
+def _spelling(heading: str) -> tuple[int, str]:
+    """The rank of its qualifier, and the rest. Such as "Student #" or "Name (Last, First)"."""
+    forms = [squash(heading.replace("#", "number")), squash(re.sub(r"\(\D*\)\s*$", "", heading))]
+    for rank, qualifier in enumerate(_QUALIFIERS):
+        for form in forms:
+            if (rest := form.removeprefix(qualifier)) in _KINDS:
+                return rank, rest
+    return 0, ""
 
 
 def kind_of(heading: str) -> str | None:
-    return _KINDS.get(_spelling(heading))
+    return _KINDS.get(_spelling(heading)[1])
 
 
 def find_columns(header: list[str]) -> dict[str, int]:
-    known = sorted((_RANKS[s], n) for n, s in enumerate(map(_spelling, header)) if s in _KINDS)
+    known = sorted(
+        (qualifier, _RANKS[spelling], number, _KINDS[spelling])
+        for number, (qualifier, spelling) in enumerate(map(_spelling, header))
+        if spelling
+    )
     columns: dict[str, int] = {}
-    for _, number in known:
-        columns.setdefault(_KINDS[_spelling(header[number])], number)
+    for _, _, number, kind in known:
+        columns.setdefault(kind, number)
     if "first" in columns and "last" not in columns and "name" in columns:
         columns["last"] = columns.pop("name")  # As in "Name;Vorname".
     return columns

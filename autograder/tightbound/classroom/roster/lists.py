@@ -10,7 +10,7 @@ from typing import Literal
 from tightbound.classroom.people import Person, squash
 from tightbound.classroom.roster.headings import find_columns, kind_of
 from tightbound.classroom.tables import Row, Table, read_number, read_table
-from tightbound.course.timestamps import read_moment
+from tightbound.course.timestamps import read_moments
 from tightbound.errors import TightboundError
 
 _STAFF_ROLES = {"instructor", "teacher", "ta", "teachingassistant", "reader", "grader", "observer"}
@@ -36,7 +36,7 @@ class Roster:
 def read_roster(path: Path) -> Roster:
     table = read_table(path, kind_of)
     columns = find_columns(table.header)
-    roster = Roster(table, _kind(table, columns), columns)
+    roster = Roster(table, _kind(table, columns), columns, notices=table.notices)
     if roster.kind == "moodle":
         _place_worksheet_columns(table, columns)
     if not columns.keys() & {"id", "student_id", "canvas_id", "login", "email", "name", "last"}:
@@ -52,11 +52,6 @@ def read_roster(path: Path) -> Roster:
         if _is_no_student(roster, row, person):
             roster.notices.append(f"{table.place(row)} names no student, and was skipped.")
             continue
-        time = row.text(columns.get("submitted"))
-        if re.search(r"\d", time) and not person.submitted and not roster.unread_time:
-            roster.unread_time = (
-                f'{table.place(row)}: "{time}" is not a time like 2031-02-10 21:14.'
-            )
         first_row, first = seen.setdefault(person.key.casefold(), (row, person))
         if first is not person:
             _check_repeat(table.place(row), person, first_row.line, first)
@@ -64,13 +59,42 @@ def read_roster(path: Path) -> Roster:
         roster.rows.append((row, first))
     if not roster.rows:
         raise TightboundError(f"{path} lists no students.")
+    _read_times(roster)
     return roster
+
+
+def _read_times(roster: Roster) -> None:
+    """When each student handed in, and any date of their own. Half of that is not used."""
+    columns = roster.columns
+    texts = [
+        text
+        for row, _ in roster.rows
+        for text in (row.text(columns.get("submitted")), _own_date(roster, row))
+    ]
+    times = list(zip(texts, read_moments(texts), strict=True))
+    for (row, person), submitted, due in zip(roster.rows, times[::2], times[1::2], strict=True):
+        unread = [text for text, time in (submitted, due) if re.search(r"\d", text) and not time]
+        if unread:
+            roster.unread_time = roster.unread_time or (
+                f'{roster.table.place(row)}: "{unread[0]}" is not a time that can be read in only '
+                "one way, so no late penalty was taken. Write times like 2031-02-10 21:14."
+            )
+        else:
+            person.submitted, person.due = person.submitted or submitted[1], person.due or due[1]
+
+
+def _own_date(roster: Roster, row: Row) -> str:
+    """Moodle ends the status with an extension, and has a column for overrides."""
+    status = row.text(roster.columns.get("status")) if roster.kind == "moodle" else ""
+    extension = re.search(r": ([^:]*\d:\d\d[^:]*)$", status)
+    return extension[1] if extension else row.text(roster.columns.get("due"))
 
 
 def _maximum_column(table: Table) -> int | None:
     """A worksheet's Maximum Grade in any language: the last column with one number all down it."""
     for column in reversed(range(2, len(table.header))):
-        values = {read_number(row.text(column)) for row in _participants(table)}
+        cells = [cell for row in _participants(table) if (cell := row.text(column))]
+        values = set(map(read_number, cells))
         if len(values) == 1 and all(values):
             return column
     return None
@@ -144,7 +168,6 @@ def _person(roster: Roster, row: Row) -> Person:
         login=cell("login"),
         email=cell("email"),
         groups={cell("group")} - {""},
-        submitted=read_moment(cell("submitted")),
         draft=squash(cell("status")).startswith("draft"),
         is_student=squash(cell("role")) not in _STAFF_ROLES,
     )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from tightbound.classroom.people import (
@@ -26,8 +27,11 @@ class Match:
 
 
 class RosterLookup:
-    def __init__(self, roster: list[Person], seekers: list[Person]) -> None:
-        """`seekers` are all who will be looked up: together they show what their ids are."""
+    def __init__(
+        self, roster: list[Person], seekers: list[Person], file_names: Sequence[str] = ()
+    ) -> None:
+        """`seekers` and `file_names` are all that will be looked up: together they show what
+        their ids are."""
         self._accounts = Index(roster, lambda p: [p.account and f"{p.platform}:{p.account}"])
         self._platforms = {person.platform for person in roster}
         self._school_ids = IdIndex(roster, lambda p: p.school_ids)
@@ -44,6 +48,16 @@ class RosterLookup:
             for person in distinct
         )
         self._share_numbers = confirmed > 0 and 2 * confirmed >= len(distinct)
+        # Moodle numbers groups and participants apart. Most names must show which these are.
+        holders = {p: self._accounts.find(f"moodle:{p.account}") for p in distinct}
+        named = sum(any(self._agree(p, found) for found in holders[p]) for p in distinct)
+        self._are_participants = 2 * named > len(distinct) or not any(p.groups for p in roster)
+        self._prefixes = Counter(
+            prefix
+            for name in file_names
+            for prefix, rest in _splits(name)
+            if self._any_id.find(rest)
+        )
 
     def find(self, who: Person) -> Match:
         found, certain = self._by_ids(who)
@@ -58,11 +72,10 @@ class RosterLookup:
         if found and self._agree(who, found[0]):
             return Match(found)
         if found and certain:
-            return Match(
-                found,
-                f"Handed in as {who.name}, and matched by id. If that is a group, the other "
-                "members need a roster with a group column.",
-            )
+            doubt = f"Handed in as {who.name}, and matched by id."
+            if who.platform != "moodle":
+                doubt += " If that is a group, the other members need a roster with a group column."
+            return Match(found, doubt)
         return self._by_name(who)
 
     def find_file_name(self, stem: str, homework: str) -> Match:
@@ -71,6 +84,7 @@ class RosterLookup:
         found = (
             self._any_id.find(stem) or self._mailboxes.find(stem) or self._names.find(squash(stem))
         )
+        found = found or self._after_prefix(stem, homework)
         if not found and (members := self._groups.find(squash(stem), "".join(parts))):
             return Match(members)
         if not found:
@@ -83,6 +97,14 @@ class RosterLookup:
         if len(found) > 1:
             return Match(doubt=f"Its name fits several people: {_listed(found)}.")
         return Match(found)
+
+    def _after_prefix(self, stem: str, homework: str) -> list[Person]:
+        """GitHub Classroom names a folder `<assignment>-<login>`, and a login can hold dashes."""
+        for prefix, rest in sorted(_splits(stem), key=lambda split: -self._prefixes[split[0]]):
+            is_title = self._prefixes[prefix] > 1 or set(words(prefix)) <= set(words(homework))
+            if is_title and (found := self._any_id.find(rest)):
+                return found
+        return []
 
     @staticmethod
     def _id_parts(stem: str) -> set[str]:
@@ -101,8 +123,7 @@ class RosterLookup:
         if who.account and who.platform in self._platforms:
             found = self._accounts.find(f"{who.platform}:{who.account}")
             if found:
-                # Moodle numbers groups and participants apart, so there an id alone proves nothing.
-                return found, who.platform != "moodle"
+                return found, who.platform != "moodle" or self._are_participants
         by_login = self._logins.find(who.login) or self._mailboxes.find(who.login)
         by_number = self._by_number(who) if who.school_ids or self._share_numbers else []
         answers = [found for found in (self._emails.find(who.email), by_login, by_number) if found]
@@ -116,7 +137,7 @@ class RosterLookup:
         return agreed or everyone, certain
 
     def _by_number(self, who: Person) -> list[Person]:
-        numbers = who.school_ids or [who.account] * (who.platform not in self._platforms)
+        numbers = who.school_ids or ([] if who.platform in self._platforms else [who.account])
         return list(dict.fromkeys(p for n in numbers for p in self._school_ids.find(n)))
 
     def _by_name(self, who: Person) -> Match:
@@ -133,12 +154,17 @@ class RosterLookup:
         if others or has_other_ids or self._seekers_named[squash(who.name)] > 1:
             return Match(doubt=f"Only the name fits, which does not prove it: {_listed(found)}.")
         clash = who.email and first.email or who.school_ids and first.school_ids
-        return Match(found, f"Matched by name alone: the download says {who.key}." * bool(clash))
+        doubt = f"Matched by name alone: the download says {who.key}." if clash else ""
+        return Match(found, doubt)
 
     @staticmethod
     def _agree(who: Person, found: Person) -> bool:
         same_email = bool(who.email) and who.email.casefold() == found.email.casefold()
         return same_email or could_be_namesakes(who.name, found.name)
+
+
+def _splits(name: str) -> list[tuple[str, str]]:
+    return [(name[: gap.end()], name[gap.end() :]) for gap in re.finditer(r"[-_ ]+", name)]
 
 
 def _listed(people: list[Person]) -> str:

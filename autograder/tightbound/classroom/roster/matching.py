@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 
 from tightbound.classroom.downloads.attempt import Attempt
 from tightbound.classroom.people import Person, words
+from tightbound.classroom.roster.earlier import in_order, without_superseded
 from tightbound.classroom.roster.lists import Roster
 from tightbound.classroom.roster.lookup import Match, RosterLookup
-from tightbound.errors import TightboundError
 
 
 @dataclass(eq=False)
@@ -24,11 +24,24 @@ class Student:
     undecided: bool = False  # There are several attempts, and no telling which is the latest.
     on_roster: bool = True
     flags: list[str] = field(default_factory=list)
+    spare_of: str = ""  # The id of the undecided student whose work this row shows.
+    stem: str = ""  # Of their files in the output folder.
+    answer_files: list[str] = field(default_factory=list)
+    answers_digest: str = ""
+
+    @property
+    def name(self) -> str:
+        return self.person.name or self.id
+
+    @property
+    def namings(self) -> list[Person]:
+        """How the downloads have named their work."""
+        return [*self.attempt.people, *self.attempt.former_people] if self.attempt else []
 
     @property
     def aliases(self) -> list[str]:
         """Every id that this row may have had in a run with another roster, or with none."""
-        alone = self.attempt.people if self.attempt and len(self.team) == 1 else []
+        alone = self.namings if len(self.team) == 1 else []
         return [self.id, *self.person.ids, *(who.key for who in alone)]
 
 
@@ -49,46 +62,41 @@ def merge_rosters(rosters: list[Roster]) -> list[Person]:
 
 
 def match_class(attempts: list[Attempt], roster: list[Person], homework: str) -> list[Student]:
-    lookup = RosterLookup(roster, [p for a in attempts if not a.named_freely for p in a.people])
-    students = {person: Student(person) for person in roster}
+    by_file_name = {attempt for attempt in attempts if attempt.named_freely and not attempt.owners}
+    lookup = RosterLookup(
+        roster,
+        [who for a in attempts if a not in by_file_name for who in a.owners or a.people],
+        [attempt.people[0].name for attempt in by_file_name],
+    )
+    rows = {person: Student(person) for person in roster}
     strangers: dict[tuple[str, ...], Person] = {}
     handed_in: dict[Person, list[Attempt]] = defaultdict(list)
     for attempt in attempts:
-        for who in attempt.people:
+        for who in attempt.owners or attempt.people:
             match = Match()
-            if roster and attempt.named_freely:
+            if roster and attempt in by_file_name:
                 match = lookup.find_file_name(who.name, homework)
             elif roster:
                 match = lookup.find(who)
             for person in match.people or [strangers.setdefault(_identity(who), who)]:
-                student = students.setdefault(person, Student(person, on_roster=not roster))
-                doubt = match.doubt if student.on_roster else f"Not on the roster. {match.doubt}"
-                student.flags += [doubt.strip()] * bool(
-                    doubt and doubt.strip() not in student.flags
-                )
-                if len(match.people) == 1 and not attempt.named_freely:
+                row = rows.setdefault(person, Student(person, on_roster=not roster))
+                doubt = match.doubt if row.on_roster else f"Not on the roster. {match.doubt}"
+                if doubt and doubt.strip() not in row.flags:
+                    row.flags.append(doubt.strip())
+                if len(match.people) == 1 and attempt not in by_file_name:
                     person.learn_from(replace(who, groups=set()))
                 if attempt not in handed_in[person]:
                     handed_in[person].append(attempt)
-    if roster and not any(handed_in[person] for person in roster):
-        raise TightboundError(
-            f"None of the {len(attempts)} submissions, such as {attempts[0].label}, matches anyone "
-            f"on the roster, such as {roster[0].name} ({roster[0].key}). Check that both are of "
-            "this class and assignment, and that the ids stand under a heading such as id."
-        )
-    kept = [
-        student
-        for student in students.values()
-        if student.person.is_student or handed_in[student.person]
-    ]
-    for student in kept:
+    handed_in = {person: without_superseded(handed_in[person]) for person in rows}
+    students = [row for person, row in rows.items() if person.is_student or handed_in[person]]
+    for student in students:
         _choose_attempt(student, handed_in[student.person])
-    kept += _students_for_undecided(kept, handed_in)
-    _form_teams(kept)
-    _give_ids(kept)
+    students += _rows_for_undecided(students, handed_in)
+    form_teams(students)
+    _give_ids(students)
     if not roster:
-        kept.sort(key=lambda student: (words(student.person.name), student.id))
-    return kept
+        students.sort(key=lambda student: (words(student.person.name), student.id))
+    return students
 
 
 def _identity(who: Person) -> tuple[str, ...]:
@@ -102,7 +110,7 @@ def _choose_attempt(student: Student, attempts: list[Attempt]) -> None:
     if len(attempts) > 1 and all(attempt.named_freely for attempt in attempts):
         attempts = _with_loose_files_joined(attempts)
         student.attempts = len(attempts)
-    if len(attempts) > 1 and (ordered := _in_order(attempts)):
+    if len(attempts) > 1 and (ordered := in_order(attempts)):
         student.attempt = ordered[-1]
         if not ordered[-1].has_code and any(attempt.has_code for attempt in ordered):
             student.flags.append(
@@ -117,6 +125,11 @@ def _choose_attempt(student: Student, attempts: list[Attempt]) -> None:
     elif attempts:
         student.attempt = attempts[0]
     if student.attempt:
+        if student.attempt.is_kept and not all(attempt.is_kept for attempt in attempts):
+            student.flags.append("An earlier download held later work than this one. That counts.")
+        if student.attempt.is_kept:
+            student.attempts = max(student.attempts, student.attempt.number)
+        student.attempt.number = student.attempts
         student.flags += student.attempt.flags
 
 
@@ -129,21 +142,11 @@ def _with_loose_files_joined(attempts: list[Attempt]) -> list[Attempt]:
         if attempt is not with_code[0]:
             for name, entry in attempt.files.entries.items():
                 with_code[0].files.add([name], entry)
+    with_code[0].take_stock()
     return with_code
 
 
-def _in_order(attempts: list[Attempt]) -> list[Attempt]:
-    times = [attempt.submitted for attempt in attempts if attempt.submitted]
-    if len(set(times)) == len(attempts) and len({time.tzinfo is None for time in times}) == 1:
-        return [attempts[times.index(time)] for time in sorted(times)]
-    if all(attempt.sequence is not None for attempt in attempts):
-        ranks = [(attempt.marked_late, attempt.sequence or 0) for attempt in attempts]
-        if len(set(ranks)) == len(attempts):
-            return [attempts[ranks.index(rank)] for rank in sorted(ranks)]
-    return []
-
-
-def _students_for_undecided(
+def _rows_for_undecided(
     students: list[Student], handed_in: dict[Person, list[Attempt]]
 ) -> list[Student]:
     taken = {student.attempt for student in students}
@@ -154,6 +157,7 @@ def _students_for_undecided(
             attempt,
             attempts=1,
             on_roster=False,
+            spare_of=owner.key,
             flags=[f"One of several submissions from {owner.key}."],
         )
         for attempt, owner in spare.items()
@@ -161,7 +165,7 @@ def _students_for_undecided(
     ]
 
 
-def _form_teams(students: list[Student]) -> None:
+def form_teams(students: list[Student]) -> None:
     teams: dict[Attempt | Student, list[Person]] = defaultdict(list)
     for student in students:
         student.team = teams[student.attempt or student]

@@ -6,7 +6,7 @@ import pytest
 from support import zipped
 
 from classroom.helpers import blackboard, metadata, scores, work, write_tree
-from tightbound.classroom.downloads import attempt
+from tightbound.classroom.downloads import answers, attempt
 from tightbound.errors import TightboundError
 
 ODA = ("Oda Brimm", "'007001'", "obrimm@example.edu")
@@ -243,3 +243,35 @@ def test_no_damage_to_a_students_zip_stops_the_class(school):
     whole = zipped({"written.md": "Mine."})
     broken = {f"s{n}.zip": whole[:n] + b"\xff" + whole[n + 1 :] for n in range(0, len(whole), 2)}
     assert len(school.grade(broken)) == len(broken)
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("Søren Maß", "cp850"), ("Иван Петров", "cp866"), ("이서연", "cp949")]
+)
+def test_names_that_windows_zipped_are_matched(school, name, encoding):
+    raw = name.encode(encoding)
+    data = zipped({f"{'X' * len(raw)}.py": work()}).replace(b"X" * len(raw), raw)
+    export = write_tree(school.root, {"windows.zip": data}) / "windows.zip"
+    assert scores(school.grade(export, f"id,name\n7,{name}\n")) == {"7": "10"}
+
+
+@pytest.mark.parametrize("as_zip", [True, False])
+def test_folders_that_differ_only_in_unicode_form_each_have_a_row(school, as_zip):
+    composed, apart = (unicodedata.normalize(form, "zoë") for form in ("NFC", "NFD"))
+    files = {f"{composed}/hw2_em.py": work(), f"{apart}/hw2_em.py": work(1)}
+    grades = school.grade(files if as_zip else write_tree(school.root / "in", files))
+    assert sorted(scores(grades).values()) == ["10", "5"]
+
+
+def test_written_answers_are_found_in_any_folder_and_at_a_scans_size(school):
+    scan = b"%PDF" + bytes(26 << 20)
+    files = {"oda/hw2_handout/written.md": "Mine.", "tev.zip": zipped({"written.pdf": scan})}
+    school.grade(files)
+    assert school.page("written/oda.md") == "Mine."
+    assert (school.out / "written/tev.pdf").read_bytes() == scan
+
+
+def test_written_answers_past_the_limit_are_flagged_with_it(school, monkeypatch):
+    monkeypatch.setattr(answers, "MAX_ANSWERS_MB", 1)
+    notes = school.grade({"oda.zip": zipped({"written.pdf": bytes(2 << 20)})})["oda"]["notes"]
+    assert "oda.zip/written.pdf is past the limit of 1 MB" in notes

@@ -128,4 +128,4 @@ def test_a_typo_in_a_model_answer_stops_no_grading(school):
     rubrics = school.course / "solutions" / "written" / "hw2_em.yml"
     rubrics.write_text(rubrics.read_text().replace("$x^2$", "$x<b>"))
     assert scores(school.grade({"oda.py": work()})) == {"oda": "10"}
-    assert "<pre>MODEL ANSWER $x&lt;b&gt;</pre>" in school.page("marking-guide.html")
+    assert "MODEL ANSWER $x&lt;b&gt;" in school.page("marking-guide.html")

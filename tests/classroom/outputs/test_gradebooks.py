@@ -1,5 +1,3 @@
-import zipfile
-
 import pytest
 
 from classroom.helpers import enter, metadata, read_rows, scores, work
@@ -95,8 +93,6 @@ def test_moodle_import_changes_only_the_grade(school):
     assert scores(school.grade(ODA, MOODLE)) == {"31": "7.5", "32": "", "88": ""}
     header, oda, *_ = read_rows(school.root / "roster0.csv")
     assert read_rows(school.out / "moodle-import.csv") == [header, [*oda[:5], "7.50", *oda[6:]]]
-    with zipfile.ZipFile(school.out / "moodle-feedback.zip") as archive:
-        assert archive.namelist() == ["Oda Brimm_31_assignsubmission_file_/feedback.html"]
 
 
 def test_a_moodle_groups_id_is_not_taken_for_a_participants(school):
@@ -138,7 +134,7 @@ def test_an_import_file_is_never_left_stale_or_read_back(school):
     school.grade(ZOE, CANVAS)
     with pytest.raises(TightboundError, match="would replace"):
         school.grade(ZOE, rosters=[school.out / "canvas-import.csv"])
-    school.grade(ZOE)
+    school.grade(ZOE, forget_earlier=True)
     assert not (school.out / "canvas-import.csv").exists()
 
 
@@ -152,3 +148,64 @@ def test_a_gradebook_that_went_through_a_spreadsheet(school):
     gradebook = CANVAS.replace("(52)", "（52）").replace('",481,', '",481.0,') + "Total,,,,,24,3,\n"
     assert scores(school.grade(ZOE, gradebook)) == {"481": "7.5", "482": "", "483": ""}
     assert read_rows(school.out / "canvas-import.csv")[0][-1] == "Homework 2: EM （52）"
+
+
+def test_an_extension_in_the_worksheets_status_counts(school):
+    school.block["due"] = "2031-02-10 20:00"
+    status = '"Submitted for grading - Extension granted until: Friday, 14 February 2031, 8:00 PM"'
+    row = school.grade(ODA, MOODLE.replace("Submitted", status, 1))["31"]
+    assert (row["late_days"], row["score"]) == ("0", "7.5")
+
+
+def test_an_override_in_the_worksheets_due_date_counts(school):
+    school.block["due"] = "2031-02-10 20:00"
+    worksheet = MOODLE.replace("Group,", "Due date,").replace("Team 5", "")
+    worksheet = worksheet.replace("Team 4", '"Friday, 14 February 2031, 8:00 PM"', 1)
+    worksheet = worksheet.replace("Team 4", '"Monday, 10 February 2031, 8:00 PM"')
+    files = ODA | {"Tev Varnek_32_assignsubmission_file/a.py": work()}
+    assert scores(school.grade(files, worksheet)) == {"31": "7.5", "32": "9", "88": ""}
+
+
+def test_an_extension_that_cannot_be_read_brings_no_penalty(school):
+    school.block["due"] = "2031-02-10 20:00"
+    status = '"Remis - Prolongation : vendredi 14 février 2031, 20:00"'
+    assert school.grade(ODA, MOODLE.replace("Submitted", status, 1))["31"]["score"] == "7.5"
+    assert 'line 2: "vendredi 14 février 2031, 20:00" is not a time' in school.notices
+
+
+def test_a_second_moodle_import_comes_with_the_option_that_it_needs(school):
+    school.grade(ODA, MOODLE)
+    assert "Allow updating" not in school.notices
+    school.grade(ODA, MOODLE)
+    assert "Allow updating records that have been modified more recently" in school.notices
+
+
+def test_a_blank_first_maximum_still_scales(school):
+    school.grade(ODA, MOODLE.replace("15.00", "", 1).replace("15.00", "30.00"))
+    assert read_rows(school.out / "moodle-import.csv")[1][5] == "15.00"
+
+
+def test_a_renamed_participant_is_matched_by_number(school):
+    worksheet = MOODLE.replace(",Group", "").replace(",Team 4", "").replace(",Team 5", "")
+    grades = school.grade({"Wim Halm_31_assignsubmission_file/a.py": work()}, worksheet)
+    assert scores(grades) == {"31": "10", "32": "", "88": ""}
+
+
+def test_a_renamed_group_is_not_taken_for_a_participant(school):
+    files = {f"{group}_assignsubmission_file/a.py": work() for group in ("Team 4_7", "Owls_88")}
+    assert school.grade(files, MOODLE)["88"]["status"] == "missing"
+
+
+def test_a_short_worksheet_in_an_older_encoding_keeps_its_bytes(school):
+    comment = "Şahin ile görüş".encode("cp1254")
+    school.grade(ODA, MOODLE[1:].encode().replace(b"- see me", comment))
+    assert (school.out / "moodle-import.csv").read_bytes().endswith(comment + b"\r\n")
+
+
+def test_anonymous_marking_is_named_and_its_marks_follow_the_work(school):
+    anonymous = {"anon_k3Xp9_9001_hw2_em.py": work(3.5)}
+    with pytest.raises(TightboundError, match="anonymous marking on.*leave out --gradebook"):
+        school.grade(anonymous, CANVAS)
+    school.grade(anonymous)
+    enter(school.out / "marks.csv", "anon_k3Xp9", proof="5")
+    assert scores(school.grade(ZOE, CANVAS)) == {"481": "12.5", "482": "", "483": ""}

@@ -1,6 +1,6 @@
 import pytest
 
-from classroom.helpers import blackboard, metadata, scores, work
+from classroom.helpers import blackboard, enter, metadata, scores, work
 from tightbound.errors import TightboundError
 
 PLAIN = 'id,name,email\n007,"Ñu, Zoë",zoe@example.edu\n0080,Tev Varnek,tev@example.edu\n'
@@ -128,3 +128,60 @@ def test_a_rosters_times_count_only_where_they_are_certain(school):
     grades = school.grade({"oda.py": work(), "tev.py": work()}, roster)
     assert scores(grades) == {"oda": "9", "tev": "10"}
     assert 'line 3: "11/02/2031 09:00" is not a time' in school.notices
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names", "comment"),
+    [
+        ("cp1250", ["Łukasz Wiśniewski", "Jiří Dvořák"], "Výborně, řešení je správné"),
+        ("cp1251", ["Иван Петров", "Ольга Смирнова"], "Очень хорошо"),
+        ("cp1254", ["Ayşe Yılmaz", "Çağrı Öztürk"], "Çok iyi, doğru yanıt"),
+        ("cp949", ["김민준", "이서연"], "잘했습니다"),
+        ("mac-roman", ["Zoë Núvel", "Søren Maß"], "Très élégant"),
+    ],
+)
+def test_older_encodings_are_read_and_the_guess_is_told(school, encoding, names, comment):
+    roster = "id,name\n7001,{}\n7002,{}\n".format(*names).encode(encoding)
+    school.grade({"7001.py": work()}, roster)
+    sheet = school.out / "marks.csv"
+    enter(sheet, "7001", proof="1", comment=comment)
+    sheet.write_bytes(sheet.read_text("utf-8").encode(encoding))
+    assert [row["name"] for row in school.grade({"7001.py": work()}, roster).values()] == names
+    assert comment in school.page("feedback/7001.html")
+    for file in ("roster0.csv", "marks.csv"):
+        assert f"{file} is not UTF-8, so its encoding was guessed: {encoding}" in school.notices
+
+
+def test_a_registrars_name_columns_make_full_names(school):
+    roster = "ID,Preferred First Name,Legal First Name,Last Name\n7,,Oda,Brimm\n8,T,Tev,Varnek\n"
+    grades = school.grade({"7.py": work()}, roster)
+    assert [row["name"] for row in grades.values()] == ["Oda Brimm", "Tev Varnek"]
+
+
+def test_an_extension_holds_when_a_spreadsheet_drops_the_zeros(school):
+    school.block |= {"due": "2031-02-10 20:00", "extensions": {"007002": "2031-02-13"}}
+    roster = "id,submitted\n7001,2031-02-12 09:00\n7002,2031-02-12 09:00\n"
+    grades = school.grade({"7001.py": work(), "7002.py": work()}, roster)
+    assert scores(grades) == {"7001": "8", "7002": "10"}
+
+
+@pytest.mark.parametrize(
+    "times", [("2/13/2031 21:14", "2/11/31 9:00 AM"), ("13/02/2031 21:14", "11/02/2031 09:00")]
+)
+def test_one_date_settles_the_order_of_its_column(school, times):
+    school.block["due"] = "2031-02-10 20:00"
+    roster = "id,submitted\noda,{}\ntev,{}\n".format(*times)
+    grades = school.grade({"oda.py": work(), "tev.py": work()}, roster)
+    assert scores(grades) == {"oda": "6", "tev": "9"}
+
+
+@pytest.mark.parametrize("title", ["hw2-em", "mixtures-2031"])
+def test_github_classroom(school, title):
+    roster = (
+        "identifier,github_username,github_id,name\n"
+        "7001,wiz-kid77,55,Oda Brimm\n7002,kid77,56,\n7003,Ula-P,7001,Ula\n7004,,,\n"
+    )
+    logins = ["wiz-kid77", "kid77", "ula-p"]
+    files = {f"{title}-{login}/hw2_em.py": work(n) for n, login in enumerate(logins)}
+    grades = school.grade(files, roster)
+    assert scores(grades) == {"7001": "4", "7002": "5", "7003": "6", "7004": ""}

@@ -1,7 +1,12 @@
+from pathlib import Path
+
 import pytest
 
-from classroom.helpers import enter, metadata, read_rows, scores, work, write_tree
-from tightbound.classroom.grades.store import open_store
+from classroom.helpers import enter, metadata, read_grades, read_rows, scores, work, write_tree
+from tightbound.classroom import store
+from tightbound.classroom.grades.regrade import settings_digest
+from tightbound.course.files import Course
+from tightbound.course.settings import Settings
 from tightbound.errors import TightboundError
 
 FILES = {"oda.py": work(), "tev.py": work(1), "ula.py": work(2)}
@@ -26,7 +31,7 @@ def test_a_second_run_grades_nothing_and_writes_the_same(school):
 
 def test_only_a_changed_submission_is_graded_again(school):
     school.grade(FILES)
-    school.grade({"oda.py": work(), "tev.py": work(5), "wim.py": work()})
+    school.grade({"oda.py": work(), "tev.py": work(5), "wim.py": work()}, forget_earlier=True)
     assert len(school.seen) == 5
     assert moves(school) == {
         "tev": "a new submission: f 1 -> 5",
@@ -98,8 +103,9 @@ def test_a_fault_is_no_zero_and_is_tried_again(school):
     assert len(school.seen) == 3
 
 
-def test_a_folder_in_use_or_of_another_assignment_is_refused(school):
-    with open_store(school.out, "hw1"), pytest.raises(TightboundError, match="Another run"):
+def test_a_folder_in_use_or_of_another_assignment_is_refused(school, monkeypatch):
+    monkeypatch.setattr(store, "WAIT_SECONDS", 0)
+    with store.open_store(school.out, "hw1"), pytest.raises(TightboundError, match="Another run"):
         school.grade(FILES)
     with pytest.raises(TightboundError, match="holds the grades of hw1"):
         school.grade(FILES)
@@ -112,7 +118,88 @@ def test_someone_elses_grades_csv_is_not_replaced(school):
     assert school.page("grades.csv") == "mine"
 
 
-def test_a_damaged_store_says_what_to_do(school):
+def test_a_damaged_store_says_what_to_do_and_that_loses_nothing(school):
+    school.grade(FILES)
+    enter(school.out / "marks.csv", "oda", proof="5")
     write_tree(school.out, {".state/class.sqlite": "x" * 5000})
     with pytest.raises(TightboundError, match="Delete it"):
+        school.grade({"wim.py": work()})
+    (school.out / ".state/class.sqlite").unlink()
+    grades = school.grade({"wim.py": work()})
+    assert scores(grades) == {"oda": "15", "tev": "5", "ula": "6", "wim": "10"}
+
+
+def test_damage_that_shows_only_in_mid_run_gets_the_same_message(school):
+    school.grade(FILES)
+    path = school.out / ".state/class.sqlite"
+    path.write_bytes(path.read_bytes()[:4096].ljust(path.stat().st_size, b"x"))
+    with pytest.raises(TightboundError, match="Delete it"):
         school.grade(FILES)
+
+
+def test_a_full_store_says_so_and_changes_no_grade(school, monkeypatch):
+    before = school.grade(FILES)
+    prepare = store._prepare
+
+    def prepare_with_no_room(database):
+        prepare(database)
+        database.execute("PRAGMA max_page_count = 1")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(store, "_prepare", prepare_with_no_room)
+        with pytest.raises(TightboundError, match="full. Check that the disk has room"):
+            school.grade({"wim.py": work(code="#" * 50_000)})
+    assert read_grades(school.out) == before == school.grade(FILES)
+
+
+@pytest.mark.parametrize(
+    "change", [{"seed": 2}, {"limits": {"memory_mb": 99}}, {"refused_imports": ["os"]}]
+)
+def test_a_setting_that_can_move_a_score_regrades(school, change):
+    school.grade(FILES)
+    school.course_settings = change
+    school.grade(FILES)
+    assert len(school.seen) == 6
+
+
+def test_settings_that_cannot_move_a_score_regrade_nobody(school):
+    school.grade(FILES)
+    school.course_settings = {"hidden_results": "visible"}
+    school.policy["grace_minutes"] = 5
+    school.block |= {"title": "New", "written": {"proof": 6}}
+    school.grade(FILES)
+    assert len(school.seen) == 3
+
+
+def test_a_setting_that_is_added_later_counts(school):
+    class Later(Settings):
+        novelty: int
+
+    school.save()
+    course = Course.find(school.course)
+    courses = [Course(course.root, Later(**dict(course.settings), novelty=n)) for n in (1, 2)]
+    assert len({settings_digest(each.assignment("hw2_em")) for each in courses}) == 2
+
+
+def test_a_changed_data_file_regrades_also_those_of_an_earlier_download(school):
+    write_tree(school.course, {"autograder/hidden/hw2_em/data/a.csv": "1"})
+    school.grade(FILES)
+    write_tree(school.course, {"autograder/hidden/hw2_em/data/a.csv": "2"})
+    school.grade({"wim.py": work()})
+    assert school.seen[3:] == [["oda.py"], ["tev.py"], ["ula.py"], ["wim.py"]]
+
+
+def test_a_write_that_is_cut_short_leaves_the_old_file_whole(school, monkeypatch):
+    school.grade(FILES)
+    before, write_bytes = school.page("feedback/oda.html"), Path.write_bytes
+
+    def write_half_a_page(path, data):
+        if not data.endswith(b"</html>"):
+            return write_bytes(path, data)
+        write_bytes(path, data[:100])
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "write_bytes", write_half_a_page)
+    with pytest.raises(KeyboardInterrupt):
+        school.grade(FILES)
+    assert school.page("feedback/oda.html") == before

@@ -1,0 +1,92 @@
+"""Finds work that is close to another student's, or to the solutions. It moves no grade."""
+
+from __future__ import annotations
+
+import itertools
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from tightbound.classroom.grades.fingerprints import fingerprints
+from tightbound.classroom.roster.matching import Student
+from tightbound.core.findings import Part
+from tightbound.course.files import Assignment
+from tightbound.result import Result
+from tightbound.text import decode
+
+MIN_SHARE = 0.6
+MIN_RUNS = 100  # About fifteen lines. Honest answers can agree in less than that.
+_MANY_AT_LEAST, _MANY_SHARE = 5, 0.1  # Code that more submissions hold than both is common.
+_LARGEST_TEAM = 6  # A roster's larger groups are sections.
+
+
+@dataclass
+class Pair:
+    id: str  # For a group, its first member's.
+    like: str  # Another student's id, or "" where it is like the solution file.
+    solution: str
+    share: float
+
+
+def solution_code(assignment: Assignment) -> dict[str, list[Part]]:
+    files = [assignment.reference, *assignment.alternatives]
+    return {path.name: _code_of(path) for path in files}
+
+
+def _code_of(path: Path) -> list[Part]:
+    return [Part(path.name, decode(path.read_bytes()))]
+
+
+def find_copies(
+    assignment: Assignment, students: list[Student], result_of: Callable[[str], Result]
+) -> list[Pair]:
+    """The closest first."""
+    questions = assignment.settings.questions
+    given = fingerprints(_code_of(assignment.stub), questions)
+    columns: dict[str, int] = {}
+
+    def runs_in(code: list[Part]) -> list[int]:
+        own = (run for run in fingerprints(code, questions) if run not in given)
+        return [columns.setdefault(run, len(columns)) for run in own]
+
+    leads = {s.attempt: s for s in reversed(students) if s.attempt}
+    authors = list(leads.values())[::-1]
+    rows = [runs_in(result_of(attempt.result_key).code) for attempt in reversed(leads)]
+    solutions = {name: runs_in(code) for name, code in solution_code(assignment).items()}
+    work, published = (_matrix(r, len(columns)) for r in (rows, list(solutions.values())))
+
+    pairs = {}
+    # Many can copy the solutions, so there nothing is set aside as common.
+    for row, column, share in sorted(_close(work, published), key=lambda close: close[2]):
+        pairs[row, -1] = Pair(authors[row].id, "", list(solutions)[column], share)
+    is_rare = work.sum(axis=0) <= max(_MANY_AT_LEAST, _MANY_SHARE * len(rows))
+    rare = work[:, np.flatnonzero(is_rare)]
+    group_sizes = Counter(group for student in students for group in student.person.groups)
+    for row, column, share in _close(rare, rare):
+        if row < column and not _work_together(authors[row], authors[column], group_sizes):
+            pairs[row, column] = Pair(authors[row].id, authors[column].id, "", share)
+    return sorted(pairs.values(), key=lambda pair: (-pair.share, pair.id, pair.like))
+
+
+def _matrix(rows: list[list[int]], width: int) -> csr_array:
+    starts = np.cumsum([0, *map(len, rows)])
+    indices = np.fromiter(itertools.chain(*rows), dtype=np.int64)
+    return csr_array((np.ones(len(indices), np.int32), indices, starts), (len(rows), width))
+
+
+def _close(first: csr_array, second: csr_array) -> Iterator[tuple[int, int, float]]:
+    """The share is of the shorter of the two, so that adding to a copy does not hide it."""
+    shared = (first @ second.T).tocoo()
+    shorter = np.minimum(first.sum(axis=1)[shared.row], second.sum(axis=1)[shared.col])
+    for n in np.flatnonzero((shared.data >= MIN_RUNS) & (shared.data >= MIN_SHARE * shorter)):
+        yield int(shared.row[n]), int(shared.col[n]), round(float(shared.data[n] / shorter[n]), 2)
+
+
+def _work_together(first: Student, second: Student, group_sizes: Counter[str]) -> bool:
+    groups = first.person.groups & second.person.groups
+    is_one_student = bool(first.spare_of) and first.spare_of == second.spare_of
+    return is_one_student or any(group_sizes[group] <= _LARGEST_TEAM for group in groups)

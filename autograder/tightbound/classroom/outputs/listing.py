@@ -1,0 +1,61 @@
+"""A student's code as numbered, coloured lines, with each question tied to the line to look at."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from markupsafe import Markup, escape
+from pygments import highlight
+from pygments.formatters.html import HtmlFormatter
+from pygments.lexers.python import PythonLexer
+
+from tightbound.core.findings import Part
+from tightbound.result import Result
+from tightbound.text import inert
+
+_MAX_COLOURED_CHARACTERS = 100_000
+_LEXER, _FORMATTER = PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)
+
+
+@dataclass
+class CodeLine:
+    number: int
+    text: str
+    html: Markup
+    is_marked: bool = False
+    questions: list[str] = field(default_factory=list)  # Those whose link leads here.
+
+
+@dataclass
+class Block:
+    title: str
+    lines: list[CodeLine]
+
+
+def block_of(part: Part) -> Block:
+    lines = [inert(line.replace("\f", " ")) for line in re.split(r"\r\n?|\n", part.text.rstrip())]
+    coloured = [str(escape(line)) for line in lines]
+    if len(part.text) <= _MAX_COLOURED_CHARACTERS:
+        coloured = highlight("\n".join([*lines, ""]), _LEXER, _FORMATTER).split("\n")
+    title = part.file if part.cell is None else f"{part.file}, cell {part.cell}"
+    pairs = enumerate(zip(lines, coloured, strict=False), 1)
+    return Block(title, [CodeLine(number, text, Markup(html)) for number, (text, html) in pairs])
+
+
+def annotated(result: Result, only: str | None = None) -> list[Block]:
+    """A question leads to its likeliest faulty line, or else to where it is last defined."""
+    blocks = {(part.file, part.cell): block_of(part) for part in result.code if part.text.strip()}
+    lines = {(*place, line.number): line for place, b in blocks.items() for line in b.lines}
+    for name, question in result.questions.items():
+        if only not in (None, name):
+            continue
+        places = [(line.file, line.cell, line.line) for line in question.lines]
+        faulty = [lines[place] for place in places if place in lines]
+        for line in faulty:
+            line.is_marked = True
+        definition = re.compile(rf"(def|class) {name}\b|{name}(_\w+)? *[:=]")
+        defining = [line for line in lines.values() if definition.match(line.text)]
+        for line in faulty[:1] or defining[-1:]:
+            line.questions.append(name)
+    return list(blocks.values())

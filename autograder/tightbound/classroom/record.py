@@ -1,0 +1,94 @@
+"""The class as the last run left it. Grades and feedback follow from it without the download."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+
+from tightbound.classroom.downloads.attempt import Attempt
+from tightbound.classroom.downloads.tree import list_folder
+from tightbound.classroom.grades.changes import Ledger
+from tightbound.classroom.grades.copies import Pair
+from tightbound.classroom.grades.regrade import Basis
+from tightbound.classroom.outputs.gradebook import ImportFile
+from tightbound.classroom.people import Person
+from tightbound.classroom.roster.matching import Student, form_teams
+from tightbound.classroom.store import STATE, Store, save_for_good
+from tightbound.errors import TightboundError
+
+_NOT_STORED: Any = {"students": {"__all__": {"team": True, "attempt": {"files"}}}}
+
+
+class Record(BaseModel):
+    version: Literal[1] = 1
+    assignment: str
+    course: str = ""  # Its folder.
+    basis: Basis
+    students: list[Student] = []
+    roster: list[Person] = []
+    imports: list[ImportFile] = []
+    copies: list[Pair] = []
+    notices: list[str] = []
+    ledger: Ledger = Ledger()
+
+    @property
+    def attempts(self) -> list[Attempt]:
+        """Once each, however many students share one."""
+        return list(dict.fromkeys(s.attempt for s in self.students if s.attempt))
+
+    def save(self, folder: Path) -> None:
+        # Through `json`, which can carry the lone surrogates that a file's name may hold.
+        text = json.dumps(self.model_dump(exclude=_NOT_STORED), default=to_jsonable_python)
+        save_for_good(record_path(folder), text.encode())
+
+    def roster_for_next_run(self) -> list[Person]:
+        return list(map(_untimed, self.roster))
+
+    def attempts_for_next_run(self, store: Store) -> list[Attempt]:
+        for student in self.students:
+            if attempt := student.attempt:
+                attempt.time_on_roster = student.person.submitted or attempt.time_on_roster
+                attempt.fits_nobody = not student.on_roster
+                if self.roster:
+                    attempt.owners = list(map(_untimed, student.team)) if student.on_roster else []
+        for attempt in self.attempts:
+            attempt.is_kept = True
+            attempt.people = list(map(_untimed, attempt.people))
+            if store.files_of(attempt).is_dir():
+                attempt.files = list_folder(store.files_of(attempt))
+            else:
+                attempt.damage = attempt.damage or "Its files are gone. Grade its download again."
+        return self.attempts
+
+
+def _untimed(person: Person) -> Person:
+    """A roster's time is that of one attempt, and must not pass to a later one."""
+    return replace(person, submitted=None, draft=False)
+
+
+def record_path(folder: Path) -> Path:
+    return folder / STATE / "class.json"
+
+
+def read_record(folder: Path) -> Record | None:
+    path = record_path(folder)
+    if not path.exists():
+        return None
+    try:
+        record = Record.model_validate(json.loads(path.read_bytes()))
+    except ValueError:
+        raise TightboundError(
+            f"{path} is damaged, or from a newer tightbound. Delete it, and run `tightbound class` "
+            "on each download again. Marks and overrides are not kept in it."
+        ) from None
+    shared: dict[tuple[str, str], Attempt] = {}
+    for student in record.students:
+        if attempt := student.attempt:
+            student.attempt = shared.setdefault((attempt.label, attempt.digest), attempt)
+    form_teams(record.students)
+    return record

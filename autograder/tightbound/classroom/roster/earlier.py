@@ -1,0 +1,79 @@
+"""Sets the work of earlier downloads against a new one, which may hold only the late work."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from tightbound.classroom.downloads.attempt import CODE, Attempt
+
+
+def not_downloaded_again(earlier: list[Attempt], fresh: list[Attempt]) -> list[Attempt]:
+    """Where an attempt has come again, the new one takes over what was known of it."""
+    by_label = {attempt.label: attempt for attempt in fresh}
+    old_labels = {attempt.label for attempt in earlier}
+    renamed = defaultdict(list)
+    for attempt in fresh:
+        if attempt.bytes_digest and attempt.label not in old_labels:
+            renamed[attempt.bytes_digest].append(attempt)
+    kept = []
+    for old in earlier:
+        twins = [new for new in renamed[old.bytes_digest] if _is_renaming(old, new)]
+        new = by_label.get(old.label) or (twins[0] if len(twins) == 1 else None)
+        if new is None:
+            kept.append(old)
+            continue
+        names = {(who.key, who.name): who for who in [*old.former_people, *old.people]}
+        new.former_people = list(names.values())
+        if twins or new.digest == old.digest:
+            new.time_on_roster = old.time_on_roster
+        elif new.named_freely:
+            old.owners = []  # So that it goes to the same student, for `without_superseded`.
+            kept.append(old)
+    return kept
+
+
+def _is_renaming(old: Attempt, new: Attempt) -> bool:
+    """Equal files alone prove nothing: two students can hand in the untouched template."""
+    if old.named_freely:
+        return old.fits_nobody and new.named_freely
+    same_upload = old.sequence is not None and old.sequence == new.sequence
+    same_account = bool(old.people[0].account) and old.people[0].account == new.people[0].account
+    return same_upload or same_account
+
+
+def without_superseded(attempts: list[Attempt]) -> list[Attempt]:
+    """Of one student's attempts, a kept one gives way unless the platform shows it is later."""
+    fresh = [attempt for attempt in attempts if not attempt.is_kept]
+    standing = list(fresh)
+    for old in attempts:
+        if old.is_kept and all(in_order([old, new])[-1:] == [old] for new in fresh):
+            standing.append(old)
+        elif old.is_kept and len(fresh) == 1 and fresh[0].named_freely and not old.lacks_code:
+            _complete(fresh[0], old)
+    return standing
+
+
+def _complete(new: Attempt, old: Attempt) -> None:
+    """Code sent in by hand does not take the written answers away, nor they the code."""
+    kinds = {bool(CODE.search(parts[-1])) for parts, _ in new.files.walk()}
+    lacking = [
+        (parts, file)
+        for parts, file in old.files.walk()
+        if bool(CODE.search(parts[-1])) not in kinds
+    ]
+    for parts, file in lacking:
+        new.files.add(list(parts), file)
+    if lacking:
+        new.take_stock()
+
+
+def in_order(attempts: list[Attempt]) -> list[Attempt]:
+    """The earliest first. Empty where nothing tells."""
+    times = [attempt.submitted for attempt in attempts if attempt.submitted]
+    if len(set(times)) == len(attempts) and len({time.tzinfo is None for time in times}) == 1:
+        return [attempts[times.index(time)] for time in sorted(times)]
+    if all(attempt.sequence is not None for attempt in attempts):
+        ranks = [(attempt.marked_late, attempt.sequence or 0) for attempt in attempts]
+        if len(set(ranks)) == len(attempts):
+            return [attempts[ranks.index(rank)] for rank in sorted(ranks)]
+    return []

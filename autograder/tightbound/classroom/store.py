@@ -1,0 +1,195 @@
+"""The output folder: what earlier runs left there, and writing that a kill cannot tear."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import shutil
+import sqlite3
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from tightbound.classroom.downloads.attempt import Attempt
+from tightbound.errors import TightboundError
+from tightbound.result import Result
+
+STORE_VERSION = 1
+STATE = ".state"
+WAIT_SECONDS = 10  # For the marking page, which holds the folder while it writes the grades.
+_RESULT = TypeAdapter(Result)
+
+
+class FolderBusy(TightboundError):
+    """Another run is writing to the folder."""
+
+
+class Store:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self.state = folder / STATE
+        self.scratch = self.state / "scratch"
+        self._database = database
+        self._current: set[str] = set()
+
+    def has(self, key: str) -> bool:
+        """A fault is kept for the reports, but it is no grade, so the next run tries again."""
+        query = "SELECT 1 FROM results WHERE key = ? AND status != 'fault'"
+        return bool(self._database.execute(query, [key]).fetchone())
+
+    def result(self, key: str) -> Result:
+        row = self._database.execute("SELECT json FROM results WHERE key = ?", [key]).fetchone()
+        if row is None:
+            raise TightboundError(f"{self.folder} lacks results. Run `tightbound class` again.")
+        try:
+            return _RESULT.validate_python(json.loads(row[0]))
+        except ValueError:
+            raise sqlite3.DatabaseError("a result in it is damaged") from None
+
+    def keep(self, key: str, result: Result) -> None:
+        # Through `json`, which can carry the lone surrogates that a student's error may hold.
+        row = [key, result.status, json.dumps(_RESULT.dump_python(result))]
+        self._database.execute("REPLACE INTO results VALUES (?, ?, ?)", row)
+
+    def recall(self, name: str, default: Any = None) -> Any:
+        row = self._database.execute("SELECT json FROM facts WHERE name = ?", [name]).fetchone()
+        return json.loads(row[0]) if row else default
+
+    def remember(self, name: str, value: Any) -> None:
+        self._database.execute("REPLACE INTO facts VALUES (?, ?)", [name, json.dumps(value)])
+
+    def files_of(self, attempt: Attempt) -> Path:
+        """Where its files are kept, so that a later download need not hold them."""
+        name = f"{attempt.digest}-answers" if attempt.lacks_code else attempt.digest
+        return self.state / "submissions" / (name or "damaged")
+
+    def keep_files(self, attempt: Attempt) -> None:
+        target = self.files_of(attempt)
+        if not target.exists():
+            target.parent.mkdir(exist_ok=True)
+            shutil.rmtree(self.scratch / "unpacking", ignore_errors=True)
+            attempt.unpack(self.scratch / "unpacking")
+            os.replace(self.scratch / "unpacking", target)
+
+    def write(self, name: str, content: bytes | str) -> None:
+        """An output, which later runs replace or remove."""
+        self.retain(name)
+        (self.folder / name).parent.mkdir(exist_ok=True)
+        data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+        (self.scratch / "writing").write_bytes(data)
+        os.replace(self.scratch / "writing", self.folder / name)
+
+    def write_if_changed(self, name: str, source: object, make: Callable[[], str]) -> None:
+        """For an output that is slow to make, and that depends on `source` alone."""
+        digest = hashlib.sha256(json.dumps(source).encode()).hexdigest()
+        if self.recall(f"source of {name}") == digest and (self.folder / name).exists():
+            self.retain(name)
+        else:
+            self.write(name, make())
+            self.remember(f"source of {name}", digest)
+
+    def retain(self, name: str) -> None:
+        """Counts a file among this run's outputs."""
+        self._current.add(name)
+        self._database.execute("INSERT OR IGNORE INTO files VALUES (?)", [name])
+
+    def outputs(self) -> list[str]:
+        return [name for (name,) in self._database.execute("SELECT name FROM files")]
+
+    def remove_stale_outputs(self) -> list[str]:
+        """Removes what only earlier runs wrote, so that no old grade is handed out by mistake."""
+        stale = [name for name in self.outputs() if name not in self._current]
+        # Where names ignore case, the old name can be a file that this run wrote.
+        current = {name.casefold(): self.folder / name for name in self._current}
+        for name in stale:
+            path, twin = self.folder / name, current.get(name.casefold())
+            if path.exists() and not (twin and twin.exists() and twin.samefile(path)):
+                path.unlink()
+            self._database.execute("DELETE FROM files WHERE name = ?", [name])
+        return stale
+
+    def forget_all_but(self, attempts: Collection[Attempt]) -> None:
+        keys = {attempt.result_key for attempt in attempts}
+        for (key,) in self._database.execute("SELECT key FROM results").fetchall():
+            if key not in keys:
+                self._database.execute("DELETE FROM results WHERE key = ?", [key])
+        for folder in {*self.state.glob("submissions/*")} - set(map(self.files_of, attempts)):
+            shutil.rmtree(folder)
+
+
+def save_for_good(path: Path, data: bytes) -> None:
+    """For what no run can make again: a power cut leaves the old file or the new one, whole."""
+    draft = path.with_name(f".{path.name}.new")
+    with draft.open("wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+    if path.exists():
+        shutil.copymode(path, draft)
+    os.replace(draft, path)
+
+
+@contextmanager
+def open_store(folder: Path, homework: str) -> Iterator[Store]:
+    state = folder / STATE
+    if not state.exists() and (folder / "grades.csv").exists():
+        raise TightboundError(
+            f"{folder} holds a grades.csv that is not from this command. Move it, or change --out."
+        )
+    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+    state.mkdir(mode=0o700, exist_ok=True)
+    with locked(state / "class.sqlite") as database:
+        _prepare(database)
+        store = Store(folder, database)
+        if (other := store.recall("assignment", homework)) != homework:
+            raise TightboundError(f"{folder} holds the grades of {other}. Use another --out.")
+        store.remember("assignment", homework)
+        shutil.rmtree(store.scratch, ignore_errors=True)
+        store.scratch.mkdir()
+        try:
+            yield store
+        finally:
+            shutil.rmtree(store.scratch, ignore_errors=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[sqlite3.Connection]:
+    """A database that others are kept out of. The lock goes with the process, however it ends."""
+    try:
+        with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as database:
+            # In exclusive mode, a wait would hold on to a lock that the other side needs.
+            database.executescript("BEGIN EXCLUSIVE; PRAGMA locking_mode = EXCLUSIVE; COMMIT;")
+            yield database
+    except sqlite3.OperationalError as error:
+        if "locked" in str(error):
+            raise FolderBusy(
+                f"Another run is writing to {path.parent.parent}, or a program has {path.name} "
+                "open. Try again when it is done."
+            ) from None
+        raise TightboundError(
+            f"{path} cannot be used: {error}. Check that the disk has room and that you may "
+            "write there, and run again. Marks and finished results are kept."
+        ) from None
+    except sqlite3.DatabaseError as error:
+        raise TightboundError(
+            f"{path} cannot be read: {error}. Delete it and run `tightbound class` again. "
+            "It holds no marks and no submissions, only results that can be made afresh."
+        ) from None
+
+
+def _prepare(database: sqlite3.Connection) -> None:
+    (version,) = database.execute("PRAGMA user_version").fetchone()
+    if version not in (0, STORE_VERSION):
+        raise sqlite3.DatabaseError(f"it has format {version}, and this is {STORE_VERSION}")
+    database.executescript(f"""
+        PRAGMA journal_mode = WAL;
+        PRAGMA synchronous = NORMAL;
+        CREATE TABLE IF NOT EXISTS results (key TEXT PRIMARY KEY, status TEXT, json TEXT);
+        CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, json TEXT);
+        CREATE TABLE IF NOT EXISTS files (name TEXT PRIMARY KEY);
+        PRAGMA user_version = {STORE_VERSION};
+    """)

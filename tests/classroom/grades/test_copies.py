@@ -1,0 +1,86 @@
+import ast
+import builtins
+import itertools
+import re
+
+import pytest
+from support import REFERENCE, STUB
+
+from classroom.helpers import read_rows, scores, work, write_tree
+from tightbound.classroom.grades.copies import MIN_SHARE
+from tightbound.classroom.grades.fingerprints import fingerprints
+from tightbound.core.findings import Part
+from tightbound.course.files import BUNDLED, Course
+
+ASSIGNMENT = Course.find(BUNDLED).assignment("hw2_em")
+LOOPS, SCIPY = (path.read_text("utf-8") for path in ASSIGNMENT.alternatives[:2])
+
+
+@pytest.fixture
+def flagged(school):
+    """Grades this code in a course whose only solution is hw2_em's reference."""
+    school.block["questions"] = {"fit_gmm": 6, "bic": 4}
+    write_tree(
+        school.course, {"solutions/hw2_em.py": REFERENCE, "student_template/hw2_em.py": STUB}
+    )
+
+    def grade(codes, *rosters):
+        grades = school.grade(
+            {f"{who}.py": work(code=code) for who, code in codes.items()}, *rosters
+        )
+        assert set(scores(grades).values()) == {"10"}
+        header, *rows = read_rows(school.out / "similar.csv")
+        assert header[:3] == ["id", "like", "share"]
+        return {(row[0], row[1]): float(row[2]) for row in rows}
+
+    return grade
+
+
+def disguised(code):
+    """Renamed, with its functions reversed, its comments gone, and idle lines put in."""
+    tree = ast.parse(code)
+    kept = {*dir(builtins), *(node.name for node in tree.body if hasattr(node, "name"))}
+    for node in ast.walk(tree):
+        if isinstance(node, ast.Name) and node.id not in kept:
+            node.id += "_mine"
+        elif isinstance(node, ast.FunctionDef):
+            idle = ast.parse("print('here'); unused = 0").body
+            node.body = [each for statement in node.body for each in (*idle, statement)]
+    tree.body.reverse()
+    return ast.unparse(tree)
+
+
+def test_a_disguised_copy_is_flagged_for_staff_only(school, flagged):
+    assert flagged({"oda": LOOPS, "tev": disguised(LOOPS), "ula": SCIPY}) == {("oda", "tev"): 1}
+    page = school.page("similar/oda+tev.html")
+    assert re.search(r"<mark>.*_mine", page)
+    assert 'href="similar/oda%2Btev.html"' in school.page("report.html")
+    assert not re.search("tev|similar", school.page("feedback/oda.html"), re.IGNORECASE)
+
+
+def test_the_solutions_are_flagged_however_many_hand_them_in(flagged):
+    codes = {f"s{n}": f"{REFERENCE}# {n}" for n in range(6)}
+    codes["broken"] = f"%matplotlib inline\ndef oops(:\n{disguised(REFERENCE)}"
+    assert flagged(codes) == {(who, "solutions"): 1 for who in codes}
+
+
+def test_the_stub_and_what_many_share_do_not_count(school, flagged):
+    assert flagged({f"s{n}": LOOPS for n in range(6)}) == {}
+    write_tree(school.course, {"student_template/hw2_em.py": SCIPY})
+    assert flagged({"oda": SCIPY, "tev": SCIPY}) == {}
+
+
+def test_a_groups_own_members_do_not_count(flagged):
+    roster = "id,group\noda,Red\ntev,Red\nula,Blue\nwim,Blue\n"
+    pairs = flagged({"oda": LOOPS, "tev": LOOPS, "blue": LOOPS}, roster)
+    assert set(pairs) == set(itertools.product(["oda", "tev"], ["ula", "wim"]))
+
+
+def test_independent_right_answers_are_far_from_a_flag(homework):
+    assignment = Course.find(BUNDLED).assignment(homework)
+    runs = [
+        set(fingerprints([Part("", path.read_text("utf-8"))], assignment.settings.questions))
+        for path in [assignment.reference, *assignment.alternatives]
+    ]
+    shares = [len(a & b) / min(len(a), len(b)) for a, b in itertools.combinations(runs, 2)]
+    assert max(shares) < MIN_SHARE / 2
