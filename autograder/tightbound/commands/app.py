@@ -13,6 +13,7 @@ from tightbound.commands import (
     grade,
     grade_class,
     gradescope,
+    mark,
     otter,
     release,
     verify,
@@ -25,7 +26,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for module in (grade, grade_class, release, gradescope, otter, verify, authoring):
+for module in (grade, grade_class, mark, release, gradescope, otter, verify, authoring):
     module.register(app)
 container.register(app)
 

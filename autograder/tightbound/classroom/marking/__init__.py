@@ -1,0 +1,1 @@
+"""The marking page: a small local web server over a graded class and its sheets."""
