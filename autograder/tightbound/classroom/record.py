@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Literal
@@ -27,7 +28,7 @@ _NOT_STORED: Any = {"students": {"__all__": {"team": True, "attempt": {"files"}}
 class Record(BaseModel):
     version: Literal[1] = 1
     assignment: str
-    course: str = ""  # Its folder.
+    course_paths: list[str] = []  # Whole, and from this folder, for when both have moved.
     basis: Basis
     students: list[Student] = []
     roster: list[Person] = []
@@ -64,6 +65,13 @@ class Record(BaseModel):
             else:
                 attempt.damage = attempt.damage or "Its files are gone. Grade its download again."
         return self.attempts
+
+
+def paths_to(course: Path, folder: Path) -> list[str]:
+    paths = [course]
+    if course.anchor == folder.resolve().anchor:
+        paths.append(Path(os.path.relpath(course, folder.resolve())))
+    return [path.as_posix() for path in paths]
 
 
 def _untimed(person: Person) -> Person:

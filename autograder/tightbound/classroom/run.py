@@ -16,7 +16,7 @@ from tightbound.classroom.outputs import student_files
 from tightbound.classroom.outputs.gradebook import import_files
 from tightbound.classroom.people import Person
 from tightbound.classroom.publish import Published, publish, read_entries
-from tightbound.classroom.record import Record, read_record
+from tightbound.classroom.record import Record, paths_to, read_record
 from tightbound.classroom.roster.earlier import not_downloaded_again
 from tightbound.classroom.roster.lists import Roster, read_roster
 from tightbound.classroom.roster.matching import Student, match_class, merge_rosters
@@ -73,7 +73,7 @@ def grade_class(
                 _check_matching(reading.attempts, students, roster)
             record = Record(
                 assignment=assignment.name,
-                course=str(assignment.course.root),
+                course_paths=paths_to(assignment.course.root, out),
                 basis=Basis.of(assignment, trust),
                 students=students,
                 roster=roster,

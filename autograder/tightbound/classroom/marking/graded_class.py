@@ -123,8 +123,9 @@ class GradedClass:
         )
 
     def _assignment(self, record: Record) -> Assignment:
-        recorded = Path(record.course)
-        course = Course.find(self._course or (recorded if recorded.is_dir() else None))
+        recorded = [self.folder / path for path in record.course_paths]
+        found = (path for path in recorded if (path / "grading.yml").is_file())
+        course = Course.find(self._course or next(found, None))
         assignment = course.assignment(record.assignment)
         if settings_digest(assignment) != record.basis.settings:
             raise TightboundError(
