@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, get_args
 
 from tightbound.core.findings import Cause, Severity
 
@@ -14,7 +14,6 @@ class Mistake:
     question: str
     cause: Cause
     function: Callable[..., Any]
-    credit: Severity | float
 
 
 @dataclass(frozen=True)
@@ -34,4 +33,7 @@ def mistake(
 
     `credit` names one of the course's shares in grading.yml, or is a share of its own, below 1.
     """
-    return lambda function: Mistake(question, Cause(id, hint), function, credit)
+    is_share = isinstance(credit, (int, float)) and 0 <= credit < 1
+    if not is_share and credit not in get_args(Severity):
+        raise ValueError(f"the credit of {id} should be below 1, or one of {get_args(Severity)}")
+    return lambda function: Mistake(question, Cause(id, hint, credit), function)

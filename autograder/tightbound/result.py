@@ -8,7 +8,7 @@ from __future__ import annotations
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
-from tightbound.core.findings import Cause, Kind, Line, Note, Part, Rung
+from tightbound.core.findings import Cause, Kind, Line, Note, Part, Rung, SmallCase
 
 FORMAT_VERSION = 1
 
@@ -31,6 +31,8 @@ class QuestionResult:
     checks: list[CheckResult] = field(default_factory=list)
     causes: list[Cause] = field(default_factory=list)
     lines: list[Line] = field(default_factory=list)  # At most two, the likeliest first.
+    small_case: SmallCase | None = None
+    credit: str = ""  # How a mark below full marks came about.
     replaced: list[str] = field(default_factory=list)  # Earlier functions the reference answered.
     fingerprint: str = ""  # Equal for students whose wrong outputs are equal.
     staff_printed: str = ""
@@ -86,6 +88,9 @@ class Result:
         del record["code"]
         for name, question in self.questions.items():
             record["questions"][name]["diagnoses"] = [cause.id for cause in question.causes]
+            for line in record["questions"][name]["lines"]:
+                if line["cell"] is None:
+                    del line["cell"]
         score = None if self.status == "fault" else self.score
         head = {"assignment": self.assignment, "submission": self.submission}
         return {**head, "score": score, "max_score": self.max_score, **record}

@@ -17,6 +17,7 @@ class Cause:
 
     id: str
     hint: str
+    credit: Severity | float | None = None  # What an answer with only this fault earns, if known.
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,21 @@ class Line:
     cell: int | None = None
     code: str = ""
     hint: str = ""  # The kind of thing that is wrong there, and never the mended line.
+
+    def __str__(self) -> str:
+        return f"{label(self.file, self.cell)} line {self.line}: {self.code}"
+
+
+@dataclass(frozen=True)
+class SmallCase:
+    """An input that can be worked by hand, and on which a function is wrong."""
+
+    code: str
+    got: str
+    want: str
+
+    def __str__(self) -> str:
+        return f"{self.code}\n# yours: {self.got}\n# right: {self.want}"
 
 
 @dataclass(frozen=True)
@@ -63,15 +79,17 @@ class Failure(AssertionError):
         rung: Rung,
         message: str,
         detail: str = "",
-        where: str = "",
+        line: Line | None = None,
         cause: Cause | str | None = None,
+        subject: str = "",
     ) -> None:
-        super().__init__("\n".join(filter(None, [message, where, detail])))
+        self.line, self.where = line, str(line or "")
+        super().__init__("\n".join(filter(None, [message, self.where, detail])))
         self.rung = rung
         self.message = message
         self.detail = detail
-        self.where = where
         self.cause = cause
+        self.subject = subject  # What is not written yet.
 
 
 HARD_CASE = Cause("hard-case", "It is right on ordinary inputs. Reread the docstring's hard case.")
@@ -83,4 +101,6 @@ OVERFLOW = Cause(
 RNG_IGNORED = Cause(
     "rng-ignored",
     "Draw every random number from the `rng` argument, not from np.random or a new generator.",
+    "slip",
 )
+REFUSED_IMPORT = Cause("refused-import", "Write this step yourself, with NumPy and SciPy.")

@@ -84,6 +84,15 @@ class Assignment:
         return self.materials / "test_public.py"
 
     @property
+    def small_cases(self) -> Path:
+        return self.materials / "small_cases.py"
+
+    @property
+    def provided(self) -> Path:
+        """The folder with the course's own modules and data, which students get too."""
+        return self.materials / "provided"
+
+    @property
     def hidden(self) -> Path:
         return self.course.root / "autograder" / "hidden" / self.name
 
@@ -110,5 +119,6 @@ class Assignment:
     def grader_files(self) -> list[Path]:
         """Every file of the course, grading.yml aside, that grading this assignment reads."""
         single = [self.stub, self.reference, self.mistakes, self.forms, self.public]
+        single += [self.small_cases, *self.alternatives]
         hidden = [p for p in sorted(self.hidden.rglob("*")) if "__pycache__" not in p.parts]
         return [path for path in [*single, *hidden] if path.is_file()]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 import yaml
 from pydantic import (
@@ -33,6 +33,23 @@ class _Block(BaseModel):
 class Limits(_Block):
     cpu_seconds: float = Field(10, gt=0, le=600)
     memory_mb: int = Field(400, ge=64)
+
+
+Share = Annotated[float, Field(ge=0, le=0.99)]
+
+
+class Credit(_Block):
+    """The share of a question's points that each kind of wrong answer earns."""
+
+    convention: Share = 0.75
+    slip: Share = 0.5
+    partial: Share = 0.35
+    idea_missing: Share = 0.25
+    nothing: ClassVar[float] = 0
+
+
+def _on_or_off(value: Any) -> Any:
+    return {True: Credit(), False: None}[value] if isinstance(value, bool) else value
 
 
 class Question(_Block):
@@ -68,6 +85,7 @@ class Settings(_Block):
         "after_published"
     )
     limits: Limits = Limits()
+    credit: Annotated[Credit | None, BeforeValidator(_on_or_off)] = Credit()
     refused_imports: list[ModuleName] = []
     policy: Policy = Policy()
     assignments: dict[Identifier, AssignmentSettings]
@@ -111,7 +129,14 @@ def _describe(path: Path, root: Any, problem: Any) -> str:
     place = [str(part) for part in problem["loc"]]
     message = problem["msg"].removeprefix("Value error, ")
     if problem["type"] == "extra_forbidden":
-        blocks: list[type[BaseModel]] = [Settings, Limits, Policy, AssignmentSettings, Question]
+        blocks: list[type[BaseModel]] = [
+            Settings,
+            Limits,
+            Credit,
+            Policy,
+            AssignmentSettings,
+            Question,
+        ]
         known = [key for block in blocks for key in block.model_fields if key != place[-1]]
         close = difflib.get_close_matches(place[-1], known, n=1)
         message = "unknown key" + (f"; did you mean {close[0]}?" if close else "")

@@ -8,6 +8,8 @@ from pathlib import Path
 import pytest
 
 from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.collect import check_of
+from tightbound.core.diagnosis.diagnose import diagnose
 from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Runner
@@ -33,13 +35,21 @@ class HiddenGraders(LivePlugin):
         self.seed = self.course.settings.seed if seed is None else seed
         self._solutions = functools.cache(lambda name: Solutions(self.course.assignment(name)))
         self._checker = functools.cache(self._make_checker)
+        self._homework_of: dict[str, str] = {}
         self._submission = functools.cache(self._load)
 
     def checker_for(self, item: pytest.Item) -> Checker:
         return self._checker(item.path.parent.name)
 
-    def submission_for(self, item: pytest.Item) -> Loaded:
+    def submission_for(self, item: pytest.Function) -> Loaded:
+        self._homework_of[check_of(item).question] = item.path.parent.name
         return self._submission(item.path.parent.name)
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        for question, attempt in self.attempts.items():
+            checker = self._checker(self._homework_of[question])
+            for cause in diagnose(checker, attempt).causes if attempt.trials else []:
+                terminalreporter.line(f"{question}: {cause.hint} [{cause.id}]")
 
     def _make_checker(self, homework: str) -> Checker:
         solutions = self._solutions(homework)

@@ -5,33 +5,26 @@ from __future__ import annotations
 import functools
 import traceback
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
-from tightbound.core.checking.check import Attempt, BrokenChecks, Check
+from tightbound.core.checking.check import Attempt, BrokenChecks
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.collect import collect
 from tightbound.core.checking.public import choose_program
-from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.diagnosis.diagnose import diagnose
+from tightbound.core.diagnosis.small_case import small_case
+from tightbound.core.findings import SmallCase
 from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Runner
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.unpacking import Unreadable, Upload
 from tightbound.course.files import Assignment
-from tightbound.errors import KitFault, TightboundError
+from tightbound.errors import KitFault
 from tightbound.grading import scoring
+from tightbound.grading.questions import Checks, Question, public_checks, questions_of
 from tightbound.grading.solutions import Solutions
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
-
-
-@dataclass(frozen=True)
-class Question:
-    name: str
-    points: float
-    checks: Sequence[Check]
-    replaceable: Sequence[str]  # The earlier functions that the reference may answer for it.
 
 
 class Grader:
@@ -44,17 +37,12 @@ class Grader:
         self.draw_inputs(assignment.course.settings.seed)
 
     def draw_inputs(self, seed: int) -> None:
-        self.hidden = self._collect(self.assignment.hidden, seed)
-        self._match_settings()
-        self.questions = {}
-        for name, settings in self.assignment.settings.questions.items():
-            earlier = self.functions[: self.functions.index(name)] if name in self.functions else []
-            replaceable = [each for each in earlier if each not in settings.never_replace]
-            self.questions[name] = Question(name, settings.points, self.hidden[name], replaceable)
+        self.questions = questions_of(self.assignment, self.checker, seed)
+        self.hidden = {name: question.checks for name, question in self.questions.items()}
 
     @functools.cached_property
-    def public(self) -> dict[str, list[Check]]:
-        return self._collect(self.assignment.public, 0) if self.assignment.public.is_file() else {}
+    def public(self) -> Checks:
+        return public_checks(self.assignment, self.checker)
 
     def sandboxed(self, launcher: Launcher) -> Runner:
         from tightbound.sandbox.runner import SandboxRunner
@@ -81,7 +69,7 @@ class Grader:
                 if public:
                     result.public = self._grade_public(loaded)
                 result.questions = self.grade_loaded(loaded)
-            result.file, result.notes = program.name, loaded.notes
+                result.file, result.notes = program.name, loaded.notes
             result.code = list(program.parts.values())
         except Unreadable as reason:
             result.status, result.reason = "unreadable", str(reason)
@@ -100,22 +88,44 @@ class Grader:
     def load(self, program: Program, runner: Runner) -> Loaded:
         return Loaded(program, runner, self.functions, list(self.forms.variables))
 
-    def grade_loaded(self, loaded: Loaded) -> dict[str, QuestionResult]:
+    def grade_loaded(self, loaded: Loaded, search: bool = True) -> dict[str, QuestionResult]:
         """In order. A question's mark is final before the reference first answers for it."""
         results: dict[str, QuestionResult] = {}
+        attempts = []
         for name, question in self.questions.items():
-            failed = [earlier for earlier, result in results.items() if not result.passed]
+            right = [earlier for earlier, result in results.items() if result.passed]
+            failed = [earlier for earlier in results if earlier not in right]
             best = max(self._attempts(question, loaded, failed), key=scoring.passed_share)
-            results[name] = self._result(best, loaded, question.points)
-            blamed = [each for each in best.replaced if each in failed]
-            results[name].replaced = blamed or list(best.replaced)
+            results[name] = self._result(best, loaded if search else None, right, question.points)
+            results[name].replaced = [each for each in best.replaced if each in failed]
+            if not best.failed and not results[name].replaced:
+                results[name].replaced = list(best.replaced)
+            attempts.append(best)
+        wrong = [each for each in attempts if search and self._can_show_a_case(each)]
+        if wrong and loaded.reloads_quickly and not loaded.allowance.is_used_up:
+            loaded.start(fresh=True)  # One that has met no hidden input cannot return one.
+            for attempt in wrong:
+                results[attempt.question].small_case = self._small_case(attempt, loaded)
         return results
 
     def _grade_public(self, loaded: Loaded) -> dict[str, QuestionResult]:
-        return {
-            name: self._result(self.checker.attempt(checks, loaded, time_share=1 / 4), loaded, 0)
-            for name, checks in self.public.items()
-        }
+        results: dict[str, QuestionResult] = {}
+        for name, checks in self.public.items():
+            attempt = self.checker.attempt(checks, loaded, time_share=1 / 4)
+            right = [earlier for earlier, result in results.items() if result.passed]
+            # Where it calls a function that is wrong, the fault may not be its own.
+            is_alone = loaded.program.reach(name).isdisjoint(results.keys() - right)
+            results[name] = self._result(attempt, loaded if is_alone else None, right, 0)
+            if is_alone and self._can_show_a_case(attempt):
+                results[name].small_case = self._small_case(attempt, loaded)
+        return results
+
+    def _can_show_a_case(self, attempt: Attempt) -> bool:
+        return bool(attempt.failed) and attempt.question in self.functions and attempt.ran
+
+    def _small_case(self, attempt: Attempt, loaded: Loaded) -> SmallCase | None:
+        session = self.checker.session_for(loaded, attempt.replaced)
+        return small_case(self.checker, session, attempt.question)
 
     def _attempts(
         self, question: Question, loaded: Loaded, failed: Sequence[str]
@@ -136,39 +146,20 @@ class Grader:
             if not attempt.failed or loaded.spent - started > loaded.allowance.seconds:
                 return
 
-    def _result(self, attempt: Attempt, loaded: Loaded, points: float) -> QuestionResult:
-        session = None
-        if attempt.failed and attempt.question in self.functions and not attempt.was_stopped:
-            session = self.checker.session_for(loaded, attempt.replaced)
+    def _result(
+        self, attempt: Attempt, loaded: Loaded | None, right: Sequence[str], points: float
+    ) -> QuestionResult:
+        found = diagnose(self.checker, attempt, loaded, right)
+        share, how = scoring.share_of(
+            attempt, found.judgement, self.assignment.course.settings.credit
+        )
         return QuestionResult(
-            score=scoring.score(points, scoring.passed_share(attempt)),
+            score=scoring.score(points, share),
             max_score=points,
             checks=[scoring.check_result(trial) for trial in attempt.trials],
-            causes=diagnose(attempt.trials, self.solutions, self.forms, session),
-            fingerprint=scoring.fingerprint(attempt.trials),
+            causes=found.causes,
+            lines=found.lines,
+            credit=how if points else "",
+            fingerprint=scoring.fingerprint(attempt),
             staff_printed=attempt.printed,
         )
-
-    def _collect(self, path: Path, seed: int) -> dict[str, list[Check]]:
-        try:
-            return collect(path, self.checker, seed)
-        except BrokenChecks as error:
-            raise KitFault(str(error)) from None
-
-    def _match_settings(self) -> None:
-        listing = f"grading.yml (assignments.{self.assignment.name}.questions)"
-        for name in self.hidden:
-            if name not in self.assignment.settings.questions:
-                raise TightboundError(
-                    f"{self.assignment.hidden} checks {name}, which {listing} lacks."
-                )
-        for name in self.assignment.settings.questions:
-            if not any(check.kind == "value" for check in self.hidden.get(name, [])):
-                raise TightboundError(
-                    f"{listing} lists {name}, but {self.assignment.hidden} "
-                    f"has no ordinary check named test_{name}__*."
-                )
-            if name not in self.functions and not self.forms.variables_of(name):
-                raise TightboundError(
-                    f"{listing} lists {name}, which {self.assignment.reference} lacks."
-                )

@@ -1,4 +1,4 @@
-"""From a question's trials to its score."""
+"""From an attempt and its diagnosis to a mark."""
 
 from __future__ import annotations
 
@@ -10,11 +10,36 @@ from fractions import Fraction
 import numpy as np
 
 from tightbound.core.checking.check import Attempt, Trial
-from tightbound.core.checking.compare import as_array
-from tightbound.core.diagnosis.causes import is_comparable
+from tightbound.core.diagnosis.diagnose import Judgement
+from tightbound.core.diagnosis.evidence import arrays_in, comparable_calls
+from tightbound.course.settings import Credit
 from tightbound.result import CheckResult
 
 HARD_SHARE = Fraction(1, 4)
+
+
+def share_of(
+    attempt: Attempt, judgement: Judgement | None, credit: Credit | None
+) -> tuple[Fraction, str]:
+    """The share of the points that it earns, and how that came about."""
+    passed = passed_share(attempt)
+    if not attempt.failed:
+        return passed, ""
+    if not judgement or not credit:
+        if not passed:
+            return passed, "No points, because no check on an ordinary input passes."
+        return passed, f"{_percent(passed)} of the points, for the checks that pass."
+    severity = judgement.severity
+    level = Fraction(str(getattr(credit, severity) if isinstance(severity, str) else severity))
+    if not level:
+        return level, f"No points, because {judgement.reason}."
+    text = f"{_percent(level)} of the points, because {judgement.reason}"
+    if judgement.remaining is attempt and passed < level:
+        return passed, f"{_percent(passed)} of the points, for the checks that pass."
+    if judgement.remaining and judgement.remaining is not attempt and judgement.remaining.failed:
+        level *= passed_share(judgement.remaining)
+        text += f". That falls to {_percent(level)}, because other checks would still fail"
+    return level, f"{text}."
 
 
 def passed_share(attempt: Attempt) -> Fraction:
@@ -38,6 +63,10 @@ def _passed(trials: Sequence[Trial]) -> Fraction:
     return Fraction(sum(not trial.failure for trial in trials), len(trials))
 
 
+def _percent(share: Fraction) -> str:
+    return f"{math.floor(share * 100)}%"
+
+
 def check_result(trial: Trial) -> CheckResult:
     check, failure = trial.check, trial.failure
     if not failure:
@@ -47,15 +76,11 @@ def check_result(trial: Trial) -> CheckResult:
     )
 
 
-def fingerprint(trials: Sequence[Trial]) -> str:
+def fingerprint(attempt: Attempt) -> str:
     """A digest of the wrong outputs to four figures, by which like mistakes can be grouped."""
     numbers = []
-    for call in (call for trial in trials if trial.failure for call in trial.calls):
-        value = (
-            call.outcome.value if call.outcome.status == "value" and is_comparable(call) else None
-        )
-        for array in map(as_array, value if isinstance(value, tuple) else [value]):
-            if array is not None:
-                with np.errstate(all="ignore"):
-                    numbers += [f"{number + 0.0:.3e}" for number in array.ravel()[:50].round(6)]
+    for call in comparable_calls(attempt.failed):
+        for array in arrays_in(call.outcome.value) if call.outcome.status == "value" else []:
+            with np.errstate(all="ignore"):
+                numbers += [f"{number + 0.0:.3e}" for number in array.ravel()[:50].round(6)]
     return hashlib.sha256(" ".join(numbers).encode()).hexdigest()[:12] if numbers else ""

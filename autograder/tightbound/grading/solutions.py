@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import functools
 import hashlib
 import inspect
@@ -18,20 +17,24 @@ from typing import Any
 import numpy as np
 import pytest
 
-from tightbound.core.checking.check import BrokenChecks, Check, Trial
+from tightbound.core.checking.check import BrokenChecks, Call, Check, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.forms import Forms
 from tightbound.core.checking.oracle import Suspect
+from tightbound.core.diagnosis.small_case import is_small_enough
 from tightbound.core.findings import Cause
+from tightbound.core.repair.tracing import magnitudes, trace
+from tightbound.core.repair.units import units_of
 from tightbound.core.running import wire
 from tightbound.core.running.in_process import LocalRunner, within
 from tightbound.core.running.interpreter import OutOfTime, standard_base
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Outcome, Raised
 from tightbound.core.submission.program import Program
+from tightbound.core.submission.source import decode
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
-from tightbound.grading.mutants import Mutant, mutants_of
+from tightbound.grading.questions import public_checks
 from tightbound.mistakes import Mistake, WrongAnswer
 
 _REMEMBERED_ANSWERS = 10_000
@@ -44,13 +47,12 @@ class Solutions:
         self.source = assignment.reference.read_text("utf-8-sig")
         self.module = ModuleType(assignment.name)
         self._answers: OrderedDict[tuple[str, str, bytes], Outcome] = OrderedDict()
-        self._functions: dict[tuple[str, str], Callable[..., Any]] = {}
         self.parameters = functools.cache(self._parameters)
         self.suspects = functools.cache(self._suspects)
-        self.mutants = functools.cache(self._mutants)
+        self.small_cases = functools.cache(self._small_cases)
+        self._steps = functools.lru_cache(1_000)(self._trace_right_solutions)
         try:
-            self._code = compile(self.source, assignment.reference, "exec")
-            exec(self._code, vars(self.module))
+            exec(compile(self.source, assignment.reference, "exec"), vars(self.module))
         except Exception:
             raise KitFault(f"The reference does not load:\n{traceback.format_exc(-1)}") from None
         try:
@@ -135,18 +137,45 @@ class Solutions:
 
     def implementation(self, function: str, suspect: str = "") -> Callable[..., Any]:
         """The reference's function, or the wrong version with that suspect's key."""
-        if (function, suspect) not in self._functions:
-            if not suspect:
-                found = getattr(self.module, function)
-            elif suspect in self.mistakes:
-                found = self.mistakes[suspect].function
-            else:
-                namespace: dict[str, Any] = {}
-                exec(self._code, namespace)
-                exec(self.mutants(function)[suspect].code, namespace)
-                found = namespace[function]
-            self._functions[function, suspect] = found
-        return self._functions[function, suspect]
+        return self.mistakes[suspect].function if suspect else getattr(self.module, function)
+
+    def steps(self, function: str, args: Sequence[Any]) -> np.ndarray:
+        return self._steps(function, wire.encode(args))
+
+    def _trace_right_solutions(self, function: str, message: bytes) -> np.ndarray:
+        found, args = [], wire.decode(message)
+        for program in [self.program, *self._alternatives]:
+            # Alternatives may loop over samples, so the functions that they call go unwatched.
+            others = set(self.functions) - {function} if program is not self.program else ()
+            with Loaded(program, LocalRunner(), self.functions) as loaded:
+                units = units_of(program, function, trusted=others)
+                found.append(trace(loaded.start(), units, function, args, every=True).numbers)
+        return magnitudes(found)
+
+    @functools.cached_property
+    def _alternatives(self) -> list[Program]:
+        return [Program.of(p.name, decode(p.read_bytes())) for p in self.assignment.alternatives]
+
+    def _small_cases(self, function: str) -> list[tuple[Any, ...]]:
+        """The course's own, or else those of the public checks' calls that are small enough."""
+        if function in self._listed_cases:
+            return [tuple(args) for args in self._listed_cases[function]]
+        calls = [call.args for call in self._public_calls if call.function == function]
+        return sorted(filter(is_small_enough, calls), key=lambda args: len(wire.encode(args)))
+
+    @functools.cached_property
+    def _listed_cases(self) -> dict[str, Any]:
+        path = self.assignment.small_cases
+        try:
+            return dict(runpy.run_path(str(path))["CASES"]) if path.is_file() else {}
+        except Exception:
+            raise KitFault(f"{path} does not give CASES:\n{traceback.format_exc(-1)}") from None
+
+    @functools.cached_property
+    def _public_calls(self) -> list[Call]:
+        checker = Checker(self, self.forms)
+        trials = self.prove(checker, public_checks(self.assignment, checker))
+        return [call for trial in trials for call in trial.calls]
 
     def _compute(self, function: str, args: Sequence[Any], suspect: str) -> Outcome:
         implementation = self.implementation(function, suspect)
@@ -165,12 +194,5 @@ class Solutions:
         parameters = inspect.signature(getattr(self.module, function)).parameters
         return {name: ... if p.default is p.empty else p.default for name, p in parameters.items()}
 
-    def _suspects(self, function: str, listed: bool = True) -> list[Suspect]:
-        if not listed:
-            return [
-                Suspect(label, mutant.cause) for label, mutant in self.mutants(function).items()
-            ]
+    def _suspects(self, function: str) -> list[Suspect]:
         return [Suspect(key, m.cause) for key, m in self.mistakes.items() if m.question == function]
-
-    def _mutants(self, function: str) -> dict[str, Mutant]:
-        return {mutant.label: mutant for mutant in mutants_of(ast.parse(self.source), function)}

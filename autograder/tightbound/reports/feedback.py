@@ -7,7 +7,16 @@ from typing import Literal
 
 from tightbound.result import CheckResult, QuestionResult
 
-Role = Literal["cause", "failure", "code", "detail", "remark"]
+Role = Literal["cause", "failure", "code", "detail", "remark", "line", "example", "credit"]
+
+
+# What stands before each kind of line, where there is only plain text to set them apart.
+_LEADS = {"cause": "Why: ", "line": "Look at ", "example": "A small case:\n", "credit": "Mark: "}
+
+
+def plain(role: Role, text: str) -> str:
+    """With its lead, and its later lines indented."""
+    return (_LEADS.get(role, "") + text).replace("\n", "\n    " if role in _LEADS else "\n")
 
 
 def points(value: float) -> str:
@@ -21,12 +30,19 @@ def feedback(question: QuestionResult) -> Iterator[tuple[Role, str]]:
         alike.setdefault((check.message, check.where), []).append(check)
     for (message, where), checks in alike.items():
         yield "failure", f"{message} ({_which(checks, question)})"
-        if where:
+        if where and where not in map(str, question.lines):
             yield "code", where
         if checks[0].staff_detail:
             yield "detail", checks[0].staff_detail
     for cause in question.causes:
         yield "cause", f"{cause.hint} [{cause.id}]"
+    for line in question.lines:
+        is_said = any(line.hint == cause.hint for cause in question.causes)
+        yield "line", str(line) if is_said or not line.hint else f"{line}\n{line.hint}"
+    if question.small_case:
+        yield "example", str(question.small_case)
+    if question.credit:
+        yield "credit", question.credit
     if question.replaced:
         names = ", ".join(question.replaced)
         yield "remark", f"Graded with a correct {names}, so that one mistake costs once."

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Any
 
 from tightbound.course.policy import Lateness, Quota
-from tightbound.reports.feedback import feedback, points
+from tightbound.reports.feedback import feedback, plain, points
 from tightbound.result import QuestionResult, Result
 from tightbound.text import inert
 
@@ -106,15 +106,13 @@ def question_text(question: QuestionResult) -> str:
         return "Not run."
     failures, lessons = [], []
     for role, text in feedback(question):
-        if role in ("cause", "remark"):
-            lessons.append(f"Why: {text}" if role == "cause" else text)
+        if role not in ("failure", "code", "detail"):
+            lessons.append(plain(role, text))
         else:
             indent = "" if role == "failure" else "    "
             failures += [indent + line for line in _clip(text, _LINE_BYTES).splitlines()]
     passed = len(question.checks) - len(question.failures)
     tally = f"{passed} of {len(question.checks)} checks passed."
-    if passed and question.max_score and not question.score:
-        tally += " These count only once a check on an ordinary input passes."
     # Clipped apart, so that no amount of the student's text pushes out the cause.
     parts = [[tally], failures, lessons]
     return "\n".join(_clip("\n".join(part), _QUESTION_BYTES) for part in parts if part)

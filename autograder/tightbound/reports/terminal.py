@@ -9,7 +9,7 @@ from typing import Any
 
 import typer
 
-from tightbound.reports.feedback import feedback, points
+from tightbound.reports.feedback import feedback, plain, points
 from tightbound.result import QuestionResult, Result
 from tightbound.text import inert
 
@@ -17,6 +17,9 @@ _STYLES: dict[str, dict[str, Any]] = {
     "cause": {"fg": "yellow", "bold": True},
     "failure": {},
     "code": {"fg": "cyan"},
+    "line": {"fg": "cyan"},
+    "example": {},
+    "credit": {"dim": True},
     "detail": {"dim": True},
     "remark": {"dim": True},
 }
@@ -51,12 +54,14 @@ def _question(name: str, question: QuestionResult) -> None:
         f"{mark}  {name}  {points(question.score):>5} / {points(question.max_score)}", 2, fg=colour
     )
     for role, text in feedback(question):
-        _line(f"Why: {text}" if role == "cause" else text, 8, **_STYLES[role])
+        _line(plain(role, text), 8, wrap=role != "example", **_STYLES[role])
 
 
-def _line(text: str, indent: int = 0, **style: Any) -> None:
+def _line(text: str, indent: int = 0, wrap: bool = True, **style: Any) -> None:
     encoding = sys.stdout.encoding or "utf-8"
-    width = shutil.get_terminal_size().columns - indent if sys.stdout.isatty() else sys.maxsize
+    width = (
+        shutil.get_terminal_size().columns - indent if wrap and sys.stdout.isatty() else sys.maxsize
+    )
     for line in inert(text).encode(encoding, "backslashreplace").decode(encoding).split("\n"):
         for part in textwrap.wrap(line, max(width, 20), break_on_hyphens=False) or [""]:
             typer.secho(" " * indent + part, **style)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import contextlib
 import dis
 import functools
 import html
-import linecache
+import inspect
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -43,9 +44,16 @@ class _Kernel(LocalRunner):
     def __init__(self, namespace: dict[str, Any], release: Release) -> None:
         super().__init__(release.rules)
         self.namespace = namespace
-        # The cells that made the functions are read only to quote them.
-        files = {f.__code__.co_filename for f in _own_functions(namespace, release).values()}
-        cells = [Part(file, "".join(linecache.getlines(file))) for file in sorted(files)]
+        # Only the lines of the functions that it holds now, since a cell may have older ones too.
+        texts: dict[str, dict[int, str]] = {}
+        for function in _own_functions(namespace, release).values():
+            with contextlib.suppress(OSError):
+                lines, first = inspect.getsourcelines(function.__code__)
+                texts.setdefault(function.__code__.co_filename, {}).update(enumerate(lines, first))
+        cells = [
+            Part(file, "".join(lines.get(n, "\n") for n in range(1, max(lines) + 1)))
+            for file, lines in texts.items()
+        ]
         self.program = Program(Source("notebook", cells, is_notebook=True))
 
     def start(self) -> LocalSession:
@@ -71,9 +79,9 @@ def check(question: str, namespace: dict[str, Any]) -> None:
     lines = [f"{question}: {wording.headline(review)}", *wording.explanation(review)]
     if refused := _refused_use(question, namespace, release):
         lines = [f"{question} uses {refused}, which is not allowed, so it would earn nothing."]
-    elif not review.failed:
+    elif not review.attempt.failed:
         return
-    elif any(trial.failure and trial.failure.rung == "missing" for trial in review.failed):
+    elif any(trial.failure and trial.failure.rung == "missing" for trial in review.attempt.failed):
         lines.append("Has the cell that defines it been run?")
     text = "\n".join(lines)
     for file in kernel.program.lines:

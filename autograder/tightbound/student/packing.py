@@ -50,10 +50,14 @@ def contents(release: Release, work: Work) -> dict[str, bytes]:
 def _code_problems(release: Release, work: Work) -> list[str]:
     with release.load(work.program) as loaded:
         reviewer = Reviewer(release, loaded)
-        reviews = [reviewer.check(name) for name in release.questions if name in release.checks]
+        reviews = [
+            reviewer.check(name, search=False)
+            for name in release.questions
+            if name in release.checks
+        ]
     lines = list(wording.note_lines(loaded.notes))
     for review in reviews:
-        if failure := review.failed and review.failed[0].failure:
+        if failure := review.attempt.failed and review.attempt.failed[0].failure:
             # A wrong value is for the checks to explain. Here, say what would not even run.
             more = (
                 f". {failure.message}" if failure.rung in ("missing", "raised", "stopped") else ""

@@ -18,16 +18,18 @@ from tightbound.core.running.session import Outcome, Raised
 class Entry(NamedTuple):
     args: Sequence[Any]
     outcomes: Sequence[Sequence[Any]]  # Status and value: the reference's, then each suspect's.
+    steps: bytes = b""  # The sizes of the numbers that right solutions meet on the way.
 
 
 class Track(NamedTuple):
     """All that is recorded of one function, as plain data."""
 
     parameters: Sequence[tuple[str, Any]]  # Name and default.
-    causes: Sequence[Sequence[str]]  # Id and hint, for each suspect.
+    causes: Sequence[Sequence[Any]]  # Id, hint and credit, for each suspect.
     ordinary: Sequence[Entry]  # The calls of the public value checks.
     special: Sequence[Entry]  # Those of the other public checks.
     varied: Sequence[Entry]  # Those that diagnosis may ask about.
+    small: Sequence[Entry]  # The small cases.
 
 
 def to_bytes(tracks: dict[str, Track]) -> bytes:
@@ -37,7 +39,9 @@ def to_bytes(tracks: dict[str, Track]) -> bytes:
 class Recording:
     def __init__(self, data: bytes) -> None:
         self._encoded = dict(wire.decode(zlib.decompress(data)))
+        self.functions = list(self._encoded)
         self.track = functools.cache(self._track)
+        self._found = functools.cache(self._find)
 
     def _track(self, function: str) -> Track:
         parameters, causes, *groups = wire.decode(self._encoded[function])
@@ -47,18 +51,31 @@ class Recording:
         return dict(self.track(function).parameters)
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
-        track, position = self.track(function), int(suspect or 0)
-        # Through the wire, as the recorded arguments went, so that their types compare.
-        args = wire.decode(wire.encode(tuple(args)))
-        for entry in [*track.ordinary, *track.special, *track.varied]:
-            if position < len(entry.outcomes) and _alike(entry.args, args):
-                status, value = entry.outcomes[position]
-                return Outcome(status, Raised(*value) if status == "raised" else value)
-        return Outcome("missing")
+        entry, position = self._entry(function, args), int(suspect or 0)
+        if not entry or position >= len(entry.outcomes):
+            return Outcome("missing")
+        status, value = entry.outcomes[position]
+        return Outcome(status, Raised(*value) if status == "raised" else value)
 
-    def suspects(self, function: str, listed: bool = True) -> list[Suspect]:
-        causes = self.track(function).causes if listed else []
+    def steps(self, function: str, args: Sequence[Any]) -> np.ndarray:
+        entry = self._entry(function, args)
+        return np.frombuffer(entry.steps if entry and entry.steps else b"", "<f4")
+
+    def small_cases(self, function: str) -> list[tuple[Any, ...]]:
+        return [tuple(entry.args) for entry in self.track(function).small]
+
+    def suspects(self, function: str) -> list[Suspect]:
+        causes = self.track(function).causes
         return [Suspect(str(i), Cause(*cause)) for i, cause in enumerate(causes, start=1)]
+
+    def _find(self, function: str, message: bytes) -> Entry | None:
+        # Through the wire, as the recorded arguments went, so that their types compare.
+        args, track = wire.decode(message), self.track(function)
+        entries = [*track.ordinary, *track.special, *track.varied, *track.small]
+        return next((entry for entry in entries if _alike(entry.args, args)), None)
+
+    def _entry(self, function: str, args: Sequence[Any]) -> Entry | None:
+        return self._found(function, wire.encode(tuple(args)))
 
     def key(self, variable: str) -> Any:
         raise LookupError(f"a release holds no key for {variable}")

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from tightbound.core.checking.check import Call, Trial
-from tightbound.core.checking.compare import close
-from tightbound.core.diagnosis.causes import diagnose, is_comparable
-from tightbound.core.findings import Cause, Failure
+from tightbound.core.checking.check import Attempt, Call, Trial
+from tightbound.core.diagnosis.diagnose import Diagnosis, diagnose
+from tightbound.core.diagnosis.evidence import is_comparable
+from tightbound.core.diagnosis.small_case import small_case
+from tightbound.core.findings import Cause, SmallCase
 from tightbound.core.running.loaded import Loaded
-from tightbound.core.running.session import Session
+from tightbound.core.running.session import Session, Stopped
 from tightbound.student.recording import Entry
 from tightbound.student.release import Release
 
@@ -22,16 +23,15 @@ _SECONDS_AFTER_A_HANG = 2.0
 
 @dataclass
 class Review:
-    question: str
     state: State
-    trials: Sequence[Trial]
-    causes: Sequence[Cause] = ()
+    attempt: Attempt
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
+    small_case: SmallCase | None = None
     upstream: str = ""  # An earlier function that it calls, which is wrong too.
-    printed: str = ""
-    failed: list[Trial] = field(init=False)
 
-    def __post_init__(self) -> None:
-        self.failed = [trial for trial in self.trials if trial.failure]
+    @property
+    def question(self) -> str:
+        return self.attempt.question
 
 
 class Reviewer:
@@ -40,14 +40,11 @@ class Reviewer:
         self.loaded = loaded
         self._is_wrong = functools.cache(self._try_alone)
 
-    def check(self, question: str) -> Review:
+    def check(self, question: str, search: bool = True) -> Review:
         """Runs the public checks, where pytest is not doing so."""
-        release = self.release
-        attempt = release.checker.attempt(release.checks[question], self.loaded)
-        session = self.loaded.start() if attempt.failed and not attempt.was_stopped else None
-        causes = diagnose(attempt.trials, release.recording, release.forms, session)
+        attempt = self.release.checker.attempt(self.release.checks[question], self.loaded)
         self.hurry_after(attempt.trials)
-        return self.review(attempt.trials, causes, attempt.printed)
+        return self.review(attempt, search)
 
     def hurry_after(self, trials: Sequence[Trial]) -> None:
         """One endless loop should not be waited out in full for every function that calls it."""
@@ -55,26 +52,36 @@ class Reviewer:
             allowance = self.loaded.allowance
             allowance.question_seconds = min(allowance.question_seconds, _SECONDS_AFTER_A_HANG)
 
-    def review(self, trials: Sequence[Trial], causes: Sequence[Cause], printed: str) -> Review:
-        question = trials[0].check.question
-        failures = [trial.failure for trial in trials if trial.failure]
+    def review(self, attempt: Attempt, search: bool = True) -> Review:
+        question, failures, checker = attempt.question, attempt.failures, self.release.checker
         if not failures:
-            return Review(question, "passes" if trials[0].calls else "readable", trials)
+            return Review("passes" if question in self.release.functions else "readable", attempt)
         if all(failure.rung == "unwritten" for failure in failures):
-            its_own = failures[0].message.startswith(f"{question} ")
-            return Review(question, "unwritten" if its_own else "waiting", trials)
-        ordinary = any(trial.failure and trial.check.kind == "value" for trial in trials)
-        upstream = self._upstream(question, ordinary)
-        # Causes found by comparing outputs would describe the earlier function's fault.
-        stated = [failure.cause for failure in failures]
-        kept = [cause for cause in causes if not upstream or cause in stated]
-        return Review(question, "wrong", trials, kept, upstream, printed)
+            is_its_own = all(failure.subject == question for failure in failures)
+            return Review(
+                "unwritten" if is_its_own or question not in self.release.functions else "waiting",
+                attempt,
+            )
+        ordinary = any(trial.check.kind == "value" for trial in attempt.failed)
+        if upstream := self._upstream(question, ordinary):
+            # Causes found by comparing outputs would describe the earlier function's fault.
+            stated = [cause for f in failures if isinstance(cause := f.cause, Cause)]
+            return Review("wrong", attempt, Diagnosis(list(dict.fromkeys(stated))), None, upstream)
+        earlier = self._earlier(question)
+        found = diagnose(checker, attempt, self.loaded if search else None, earlier)
+        if search and question in self.release.functions and attempt.ran:
+            return Review(
+                "wrong", attempt, found, small_case(checker, self.loaded.start(), question)
+            )
+        return Review("wrong", attempt, found)
+
+    def _earlier(self, question: str) -> list[str]:
+        functions = self.release.functions
+        return functions[: functions.index(question)] if question in functions else []
 
     def _upstream(self, question: str, ordinary: bool) -> str:
         """Only a fault on ordinary inputs can explain a failure on them."""
-        functions = self.release.functions
-        earlier = functions[: functions.index(question)] if question in functions else []
-        called = [name for name in earlier if name in self.loaded.program.reach(question)]
+        called = [n for n in self._earlier(question) if n in self.loaded.program.reach(question)]
         return next((name for name in called if self._is_wrong(name, ordinary)), "")
 
     def _try_alone(self, name: str, ordinary: bool) -> bool:
@@ -85,14 +92,11 @@ class Reviewer:
         return not all(self._is_right(name, entry, session) for entry in entries)
 
     def _is_right(self, name: str, entry: Entry, session: Session) -> bool:
-        forms, right = self.release.forms, entry.outcomes[0][1]
         try:
-            outcome = session.call(name, entry.args)
-            if outcome.status != "value" or outcome.changed:
-                return False
-            got, want = (forms.conform(name, value, right) for value in (outcome.value, right))
-            if not is_comparable(Call(name, tuple(entry.args), outcome)):
-                return True
-            return close(forms.standard(name, got), forms.standard(name, want))
-        except (Failure, ValueError, IndexError):
+            call = Call(name, tuple(entry.args), session.call(name, entry.args))
+        except Stopped:
             return False
+        if call.outcome.status != "value" or call.outcome.changed:
+            return False
+        right = self.release.recording.answer(name, call.args)
+        return not is_comparable(call) or self.release.checker.agree(call, call.outcome, right)

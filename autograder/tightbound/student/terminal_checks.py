@@ -60,8 +60,8 @@ class InstantChecks(LivePlugin):
 
     def submission_for(self, item: pytest.Item) -> Loaded:
         self._running = item.nodeid
-        for progress in self.questions.values():
-            self.reviewer.hurry_after(progress.trials)
+        for attempt in self.attempts.values():
+            self.reviewer.hurry_after(attempt.trials)
         return self.reviewer.loaded
 
     def report(self, failure: Failure) -> None:
@@ -84,11 +84,7 @@ class InstantChecks(LivePlugin):
         return "failed (see above)", "F", ("FAILED", {"red": True})
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        reviews = [
-            self.reviewer.review(each.trials, each.causes, each.printed)
-            for each in self.questions.values()
-            if each.trials
-        ]
+        reviews = [self.reviewer.review(each) for each in self.attempts.values() if each.trials]
         if not reviews:
             if terminalreporter.stats.get("deselected"):
                 terminalreporter.line(f"The questions are: {', '.join(self.release.questions)}.")
@@ -100,7 +96,9 @@ class InstantChecks(LivePlugin):
             colour = _COLOURS.get(review.state, "yellow")
             terminalreporter.line(wording.headline(review), **{colour: True})
             for line in wording.explanation(review):
-                terminalreporter.line(_wrapped(line, "    "), cyan=line.startswith("Cause:"))
+                terminalreporter.line(
+                    _wrapped(line, "    "), cyan=line.startswith(("Cause:", "Look at"))
+                )
         terminalreporter.line("")
         for line in wording.note_lines(self.reviewer.loaded.notes):
             terminalreporter.line(_wrapped(line))
@@ -110,6 +108,6 @@ class InstantChecks(LivePlugin):
 
 def _wrapped(line: str, indent: str = "") -> str:
     """Indented lines quote code and numbers, so they stay whole."""
-    if line.startswith(" "):
+    if line.startswith((" ", "Look at")):
         return textwrap.indent(line, indent)
     return textwrap.indent(textwrap.fill(line, 92, break_on_hyphens=False), indent)

@@ -26,11 +26,13 @@ _PRINTED_LINES = 8
 
 
 def headline(review: Review) -> str:
-    failure = review.failed[0].failure if review.failed else None
+    failure = review.attempt.failed[0].failure if review.attempt.failed else None
     if review.state == "waiting" and failure:
         return failure.message.rstrip(".")
     if review.state == "wrong":
-        return f"wrong on {len(review.failed)} of {len(review.trials)} public checks"
+        return (
+            f"wrong on {len(review.attempt.failed)} of {len(review.attempt.trials)} public checks"
+        )
     return STATES[review.state]
 
 
@@ -40,16 +42,24 @@ def explanation(review: Review) -> Iterator[str]:
     if review.upstream:
         yield f"It calls {review.upstream}, which is wrong too and may be the cause. Start there."
     alike: dict[tuple[str, str], list[Trial]] = {}
-    for trial in review.failed:
+    for trial in review.attempt.failed:
         assert trial.failure
         alike.setdefault((trial.failure.message, trial.failure.where), []).append(trial)
     for (message, where), (first, *others) in alike.items():
         assert first.failure
         more = f", and {len(others)} more" if others else ""
         yield f"{message} (check: {first.check.title}{more})"
-        yield from (f"  {_inert(line)}" for line in (where, first.failure.detail) if line)
-    yield from (f"Cause: {_inert(cause.hint)} [{cause.id}]" for cause in review.causes)
-    if printed := review.printed.strip("\n").splitlines():
+        where = "" if where in map(str, review.diagnosis.lines) else where
+        yield from (f"  {_inert(text)}" for text in (where, first.failure.detail) if text)
+    yield from (f"Cause: {_inert(cause.hint)} [{cause.id}]" for cause in review.diagnosis.causes)
+    for line in review.diagnosis.lines:
+        yield f"Look at {_inert(str(line))}"
+        if line.hint and all(line.hint != cause.hint for cause in review.diagnosis.causes):
+            yield f"  {line.hint}"
+    if review.small_case:
+        yield "A small case, to paste and work by hand:"
+        yield from (f"  {_inert(line)}" for line in str(review.small_case).split("\n"))
+    if printed := review.attempt.printed.strip("\n").splitlines():
         yield "It printed:"
         yield from (f"  {_inert(line)}" for line in printed[:_PRINTED_LINES])
         if len(printed) > _PRINTED_LINES:

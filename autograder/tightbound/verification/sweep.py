@@ -8,12 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.check import Trial
-from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.checking.check import Attempt, Trial
+from tightbound.core.diagnosis.diagnose import diagnose
 from tightbound.core.running.in_process import LocalRunner, session_of
 from tightbound.core.submission.program import Program
 from tightbound.grading.grader import Grader
 from tightbound.verification.agreement import read_yaml
+from tightbound.verification.mutants import mutants_of
 from tightbound.verification.tally import Tally
 
 _SECONDS = 10.0
@@ -86,7 +87,7 @@ def _constants(grader: Grader, name: str) -> Iterator[str]:
 def _mistakes(grader: Grader, name: str) -> Iterator[str]:
     for suspect in grader.solutions.suspects(name):
         trials = list(_trials(grader, name, grader.solutions.implementation(name, suspect.key)))
-        named = [cause.id for cause in diagnose(trials, grader.solutions, grader.forms, None)]
+        named = [cause.id for cause in diagnose(grader.checker, Attempt(trials)).causes]
         if not any(trial.failure for trial in trials):
             yield f"the mistake {suspect.key} loses no marks"
         elif suspect.cause.id not in named:
@@ -96,9 +97,9 @@ def _mistakes(grader: Grader, name: str) -> Iterator[str]:
 
 
 def _mutants(grader: Grader, name: str, equivalent: dict[str, str]) -> Iterator[str]:
-    mutants = grader.solutions.mutants(name)
-    for label in mutants:
-        trials = _trials(grader, name, grader.solutions.implementation(name, label))
+    mutants = mutants_of(grader.solutions.source, name)
+    for label, mutant in mutants.items():
+        trials = _trials(grader, name, mutant)
         failed = next((trial for trial in trials if trial.failure), None)
         if failed and label in equivalent:
             yield f"the mutant `{label}` is listed as equivalent, but fails {_describe(failed)}"

@@ -68,7 +68,7 @@ def _lost_marks(result: Result) -> str:
 
 def _misjudged(grader: Grader, text: str, question: str, cause_id: str) -> str:
     with grader.load(Program.of("sample.py", text), grader.in_process()) as loaded:
-        results = grader.grade_loaded(loaded)
+        results = grader.grade_loaded(loaded, search=False)
     failed = [name for name, result in results.items() if not result.passed]
     named = [cause.id for cause in results[question].causes]
     if failed != [question]:

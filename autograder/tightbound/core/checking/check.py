@@ -8,8 +8,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from tightbound.core.findings import Cause, Failure, Kind
+from tightbound.core.findings import REFUSED_IMPORT, Cause, Failure, Kind
+from tightbound.core.running.interpreter import STANDARD_ERRORS
 from tightbound.core.running.session import Outcome
+
+_BREAKS_A_RULE = (OSError, ImportError, EOFError, SystemExit, MemoryError, RecursionError)
 
 
 @dataclass(frozen=True)
@@ -43,6 +46,7 @@ class Call:
     function: str
     args: tuple[Any, ...]
     outcome: Outcome
+    times: int | None = None  # Where it was repeated, its value is the list of results.
 
 
 @dataclass
@@ -75,6 +79,24 @@ class Attempt:
     @property
     def was_stopped(self) -> bool:
         return any(failure.rung == "stopped" for failure in self.failures)
+
+    @property
+    def ran(self) -> bool:
+        """Whether the function is there and kept the rules, so that its work can be examined."""
+        calls = [call.outcome for trial in self.trials for call in trial.calls]
+        errors = [
+            STANDARD_ERRORS.get(c.value.base, Exception) for c in calls if c.status == "raised"
+        ]
+        ordinary = [t.failure for t in self.failed if t.failure and t.check.kind == "value"]
+        if not ordinary:
+            return not self.was_stopped
+        return (
+            not self.was_stopped
+            and all(failure.rung not in ("missing", "unwritten") for failure in ordinary)
+            and all(each.status != "unsendable" for each in calls)
+            and not any(failure.cause == REFUSED_IMPORT for failure in ordinary)
+            and not any(issubclass(error, _BREAKS_A_RULE) for error in errors)
+        )
 
     @property
     def may_be_unfair(self) -> bool:

@@ -108,7 +108,7 @@ class Checker:
             self.agree(c, c.outcome, self.oracle.answer(c.function, c.args)) for c in calls
         )
 
-    def agree(self, call: Call, a: Outcome, b: Outcome) -> bool:
+    def agree(self, call: Call, a: Outcome, b: Outcome, **tolerances: float) -> bool:
         """Whether two outcomes of the call mean the same."""
         if a.status == b.status == "raised":
             return bool(a.value[:2] == b.value[:2])
@@ -116,11 +116,12 @@ class Checker:
             return False
         right = self.oracle.answer(call.function, call.args).value
         try:
-            return close(
-                *(self.forms.in_standard_form(call.function, o.value, right) for o in (a, b))
-            )
+            forms = [
+                self.forms.in_standard_form(call.function, each.value, right) for each in (a, b)
+            ]
+            return close(forms[0], forms[1], **tolerances)
         except (Failure, ValueError, IndexError):
-            return close(a.value, b.value)
+            return close(a.value, b.value, **tolerances)
 
     def arguments_untouched(self, question: str, trials: Sequence[Trial]) -> Trial:
         trial = Trial(Check(question, "leaves its arguments unchanged", "invariant"))
@@ -194,7 +195,7 @@ class Checker:
             times or 1
         ):
             outcome = OVERSIZED
-        trial.calls.append(Call(name, args, outcome))
+        trial.calls.append(Call(name, args, outcome, times))
         if outcome.status != "value":
             failure = explain_errors.failure_of(name, outcome, self._loaded)
             if right.status == outcome.status == "raised" and failure.rung == "raised":

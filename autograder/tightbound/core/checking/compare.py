@@ -1,4 +1,4 @@
-"""The ladder's upper rungs: type, shape, NaN and value."""
+"""Compares a result with the right one: its type, its shape, NaN, and then its value."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from tightbound.core.findings import Cause, Failure
 
 RTOL = 1e-4
 ATOL = 1e-5
+NO_RETURN = Cause("no-return", "It gives None. Check that every path ends in a `return`.")
 
 
 def as_array(value: Any) -> np.ndarray | None:
@@ -85,9 +86,7 @@ def _conform_shape(array: np.ndarray, due: np.ndarray, any_length: bool, label: 
 
 
 def _no_return(got: Any) -> Cause | None:
-    if got is None:
-        return Cause("no-return", "It gives None. Check that every path ends in a `return`.")
-    return None
+    return NO_RETURN if got is None else None
 
 
 def close(got: Any, want: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:

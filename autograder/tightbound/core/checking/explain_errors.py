@@ -1,11 +1,11 @@
-"""The ladder's first rungs: a function or answer that is missing, not written yet, or raises."""
+"""Explains a function or answer that is missing, not written yet, or raises."""
 
 from __future__ import annotations
 
 import difflib
 import re
 
-from tightbound.core.findings import Cause, Failure
+from tightbound.core.findings import REFUSED_IMPORT, Cause, Failure, Line
 from tightbound.core.loading.importer import refused_among
 from tightbound.core.running.interpreter import STANDARD_ERRORS
 from tightbound.core.running.loaded import Loaded
@@ -66,7 +66,7 @@ _MESSAGES = {
         "`if`, `max` and `and` take single values. NumPy has their like for arrays.",
     ),
     "can be converted to Python scalars|setting an array element with a sequence": Cause(
-        "array-for-a-number", "That line puts an array where one number fits."
+        "array-for-a-number", "That line puts an array line one number fits."
     ),
     "values to unpack|cannot unpack": Cause(
         "unpacking-count", "The names on the left do not match the number of values on the right."
@@ -76,9 +76,10 @@ _MESSAGES = {
 }
 
 
-def unwritten(name: str) -> Failure:
+def unwritten(name: str, caller: str = "") -> Failure:
     cause = Cause("not-written", "Replace the placeholder with your own work.")
-    return Failure("unwritten", f"{name} is not written yet.", cause=cause)
+    which = f", which {caller} calls," if caller not in ("", name) else ""
+    return Failure("unwritten", f"{name}{which} is not written yet.", cause=cause, subject=name)
 
 
 def failure_of(name: str, outcome: Outcome, loaded: Loaded | None) -> Failure:
@@ -110,53 +111,54 @@ def lost_definition(name: str, loaded: Loaded | None) -> Failure | None:
     for index, statement in reversed(list(enumerate(program.statements))):
         if name not in statement.binds:
             continue
-        where = program.where(statement.file, statement.line)
+        line = program.line(statement.file, statement.line)
         if statement.syntax_error:
             cause = Cause("syntax-error", f"Python reports: {statement.syntax_error}.")
-            return Failure("missing", f"{name} has a syntax error.", where=where, cause=cause)
+            return Failure("missing", f"{name} has a syntax error.", line=line, cause=cause)
         for module in statement.imports if statement.is_import else ():
             if refused := refused_among(module, loaded.runner.rules.refused):
-                return _refused(refused, where)
+                return _refused(refused, line)
         if (error := loaded.failed.get(index)) and error.kind == "ModuleNotFoundError":
             message = f"{name} comes from {error.name}, which grading does not have."
-            return Failure("missing", message, where=where, cause=_NOT_INSTALLED)
+            return Failure("missing", message, line=line, cause=_NOT_INSTALLED)
         if index in loaded.failed:
             cause = Cause("skipped-statement", "Mend that line, or do without it.")
             message = f"{name} comes from a statement that could not be run."
-            return Failure("missing", message, where=where, cause=cause)
+            return Failure("missing", message, line=line, cause=cause)
         if index in program.main and not statement.is_import:
             break
     return None
 
 
-def _refused(module: str, where: str) -> Failure:
-    cause = Cause("refused-import", "Write this step yourself, with NumPy and SciPy.")
-    return Failure("raised", f"It uses {module}, which is not allowed.", where=where, cause=cause)
+def _refused(module: str, line: Line | None) -> Failure:
+    return Failure(
+        "raised", f"It uses {module}, which is not allowed.", line=line, cause=REFUSED_IMPORT
+    )
 
 
 def _raised(name: str, error: Raised, loaded: Loaded | None) -> Failure:
-    where = loaded.program.where(error.file, error.line) if loaded else ""
+    line = loaded.program.line(error.file, error.line) if loaded else None
     if error.kind == "NotImplementedError":
         owner = _function_at(error, loaded) or name
         if lost := lost_definition(owner, loaded):
             return lost
-        return unwritten(name if owner == name else f"{owner}, which {name} calls,")
+        return unwritten(owner, name)
     if loaded and error.kind == "RefusedImport":
-        return _refused(refused_among(error.name, loaded.runner.rules.refused) or "a module", where)
+        return _refused(refused_among(error.name, loaded.runner.rules.refused) or "a module", line)
     meanings = (meant for text, meant in _MESSAGES.items() if re.search(text, error.message))
     cause = _CAUSES.get(error.kind) or next(meanings, None)
     # A name is repeated only if it stands in the student's line, where it carries no hidden input.
-    named = error.name if error.name.isidentifier() and error.name in where else ""
+    named = error.name if error.name.isidentifier() and line and error.name in line.code else ""
     if error.kind == "NameError" and named:
         if lost := lost_definition(named, loaded):
             return lost
         cause = Cause("undefined-name", f"{named} is not defined. Is it misspelt, or not imported?")
     elif error.kind == "ModuleNotFoundError":
         cause = _NOT_INSTALLED
-    elif error.kind == "TypeError" and not where and "positional argument" in error.message:
+    elif error.kind == "TypeError" and not line and "positional argument" in error.message:
         cause = Cause("changed-signature", "Keep the stub's parameters, in order, with defaults.")
     message = f"{name} raised {error.kind if error.kind in STANDARD_ERRORS else 'an exception'}."
-    return Failure("raised", message, f"{error.kind}: {error.message}", where, cause)
+    return Failure("raised", message, f"{error.kind}: {error.message}", line, cause)
 
 
 def _function_at(error: Raised, loaded: Loaded | None) -> str:

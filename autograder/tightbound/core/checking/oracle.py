@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
+
 from tightbound.core.findings import Cause
 from tightbound.core.running.session import Outcome
 
@@ -21,14 +23,22 @@ class Suspect:
 class Oracle(Protocol):
     """In grading, the solutions themselves. In a release, a recording of their outputs."""
 
+    functions: list[str]
+
     def parameters(self, function: str) -> dict[str, Any]:
         """Each parameter's default, or `...` where it has none."""
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
         """The reference's outcome, or a suspect's. Its status is "missing" where none is known."""
 
-    def suspects(self, function: str, listed: bool = True) -> Sequence[Suspect]:
-        """The known mistakes, or else the generated ones."""
+    def suspects(self, function: str) -> Sequence[Suspect]:
+        """The known mistakes."""
+
+    def steps(self, function: str, args: Sequence[Any]) -> np.ndarray:
+        """The sizes of all numbers that right solutions meet in this call, sorted."""
+
+    def small_cases(self, function: str) -> Sequence[tuple[Any, ...]]:
+        """Arguments that students may see, the smallest first."""
 
     def key(self, variable: str) -> Any: ...
 

@@ -71,6 +71,7 @@ class TopLevel:
         self.errors: dict[int, BaseException | None] = {}  # None: an earlier line ended its cell.
         self.consequences: set[int] = set()  # Errors that only follow from another.
         self.overwritten: list[str] = []
+        self.homes: dict[str, Namespace] = {}  # Where each file's statements ran.
         self._builtins = {**vars(builtins), **one_entry_arrays.BUILTINS, magics.RUN: self._run_file}
         self._builtins.update(print=show, display=Inert(), exit=sys.exit, quit=sys.exit)
         self._builtins["__import__"] = self.importer.student_import
@@ -147,6 +148,7 @@ class TopLevel:
         step, failed_imports = self._steps[index], self.importer.failures
         self._start(index)
         self.errors.pop(index, None)
+        self.homes[step.code.co_filename if step.code else ""] = namespace
         if error := _error_of(step.code, namespace):
             self.errors[index] = error
             if isinstance(error, NameError) and error.name in self._unbound:

@@ -19,9 +19,18 @@ from tightbound.core.loading.importer import Importer
 from tightbound.core.loading.top_level import Namespace, TopLevel
 from tightbound.core.running import wire
 from tightbound.core.running.output import Output
+from tightbound.core.running.probes import Patch, Probe
 from tightbound.core.running.swapping import AskReference, stand_in, swapped
 
 Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
+_TRACE_FUEL = 20_000
+_STEPS_OF_A_STAND_IN = 10
+_MAX_TRIED_BYTES = 200_000
+_DEMANDS: dict[str, Any] = {
+    "frozen": {"all": "ignore"},
+    "finite": {"all": "raise", "under": "ignore"},
+    "nonzero": {"all": "ignore", "under": "raise"},
+}
 STANDARD_ERRORS: dict[str, type[BaseException]] = {
     each.__name__: each
     for each in [*vars(builtins).values(), np.linalg.LinAlgError, np.exceptions.AxisError]
@@ -49,6 +58,9 @@ class Interpreter:
         self._starting = starting
         self._output = Output() if capture else None
         self._folder = ""
+        self._homes: dict[str, Namespace] = {}
+        self._probe: Probe | None = None
+        self._answers: dict[bytes, bytes] = {}
         self._swaps = contextlib.ExitStack()
 
     @property
@@ -85,7 +97,7 @@ class Interpreter:
         _seed_global_generators()
         show = self._output.print if self._output else print
         top = TopLevel(packed, set(skip), self._starting, refused, packages, show)
-        self.namespace, self.importer = vars(top.module), top.importer
+        self.namespace, self.importer, self._homes = vars(top.module), top.importer, top.homes
         with self.importer.installed():
             top.load(names)
         errors = [
@@ -96,14 +108,14 @@ class Interpreter:
 
     def begin(self, replaced: list[tuple[str, list[str]]]) -> Reply:
         self._swaps.close()
+        self._answers.clear()
         if self._folder:
             os.chdir(self._folder)
             _seed_global_generators()
         if self._output:
             self._output.start_again()
         for name, parameters in replaced if self._ask_reference else []:
-            assert self._ask_reference
-            new = stand_in(name, parameters, self.namespace.get(name), self._ask_reference)
+            new = stand_in(name, parameters, self.namespace.get(name), self._stand_ins_answer)
             self._swaps.enter_context(swapped(name, new, self.namespaces))
         return "value", None, None
 
@@ -120,16 +132,85 @@ class Interpreter:
         generators = [arg for arg in args if isinstance(arg, np.random.Generator)]
         before = list(map(_position, generators))
         if times is None:
-            value = _call_leniently(function, copies, args)
+            value = self._call_once(function, copies, args)
         else:
             value = []
             for _ in range(times):
                 copies = _copy(args)
-                result = _call_leniently(function, copies, args)
+                result = self._call_once(function, copies, args)
                 value.append(result.copy() if isinstance(result, np.ndarray) else result)
         changed = [i for i, arg in enumerate(args) if _differs(arg, copies[i])]
         rng_unused = bool(generators) and before == list(map(_position, generators))
         return "value", value, (changed, rng_unused, generators)
+
+    def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
+        for arg in args:
+            if demand == "frozen" and isinstance(arg, np.ndarray):
+                arg.flags.writeable = False
+        with np.errstate(**_DEMANDS[demand]):
+            self.namespace[name](*args)
+        return "value", None, None
+
+    def patch(self, patches: list[Patch], fuel: int) -> Reply:
+        self._swaps.enter_context(self._probing(patches, fuel))
+        return "value", None, None
+
+    def trace(self, name: str, args: tuple[Any, ...], patches: list[Patch], every: bool) -> Reply:
+        with self._probing(patches, _TRACE_FUEL) as probe:
+            probe.keeps_every_value = every
+            self._reply(self.call, name, args, None)
+        return "value", (probe.seen(), probe.steps), None
+
+    def try_out(
+        self, name: str, args: bytes, base: list[Patch], variants: list[list[Patch]], fuel: int
+    ) -> Reply:
+        def run(patches: list[Patch]) -> Reply:
+            with probe.patched(patches):
+                value = self._call_once(self.namespace[name], wire.decode(args), ())
+            # Packed now, before the next variant can change an array that the two share.
+            packed = wire.encode(value)
+            return "value", packed if len(packed) < _MAX_TRIED_BYTES else None, None
+
+        with self._probing(base, fuel) as probe:
+            replies = [self._reply(run, patches) for patches in variants]
+        return (
+            "value",
+            ([reply[1] if reply[0] == "value" else None for reply in replies], probe.steps),
+            None,
+        )
+
+    @contextlib.contextmanager
+    def _probing(self, patches: list[Patch], fuel: int) -> Iterator[Probe]:
+        probe = self._probe = Probe(self.namespaces, self._homes, fuel)
+        try:
+            with probe.installed(), probe.patched(patches), _nothing_strict():
+                yield probe
+        finally:
+            self._probe = None
+
+    def _call_once(
+        self, function: Callable[..., Any], copies: list[Any], args: Sequence[Any]
+    ) -> Any:
+        if self._probe:
+            self._probe.refuel()
+            return function(*copies)
+        try:
+            return function(*copies)
+        except (FloatingPointError, Warning):
+            # np.seterr or a warning filter has turned a harmless underflow into an error.
+            copies[:] = _copy(args)
+            with _nothing_strict():
+                return function(*copies)
+
+    def _stand_ins_answer(self, name: str, args: tuple[Any, ...]) -> Any:
+        assert self._ask_reference
+        if not self._probe:
+            return self._ask_reference(name, args)
+        # Most edits leave these calls as they were.
+        self._probe.steps += _STEPS_OF_A_STAND_IN
+        if (key := wire.encode((name, args))) not in self._answers:
+            self._answers[key] = wire.encode(self._ask_reference(name, wire.decode(key)[1]))
+        return wire.decode(self._answers[key])
 
     def _reply(self, action: Callable[..., Reply], *arguments: Any) -> Reply:
         try:
@@ -161,16 +242,6 @@ def _seed_global_generators() -> None:
     """Code that draws from these in place of `rng` still gets one score on every regrade."""
     random.seed(0)
     np.random.seed(0)
-
-
-def _call_leniently(function: Callable[..., Any], copies: list[Any], args: Sequence[Any]) -> Any:
-    try:
-        return function(*copies)
-    except (FloatingPointError, Warning):
-        # np.seterr or a warning filter has turned a harmless underflow into an error.
-        copies[:] = _copy(args)
-        with _nothing_strict():
-            return function(*copies)
 
 
 @contextlib.contextmanager

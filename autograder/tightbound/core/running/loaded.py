@@ -64,8 +64,8 @@ class Loaded:
 
     @property
     def reloads_quickly(self) -> bool:
-        """Whether there is time to load it again with nothing left out."""
-        return self._clock.can_reload_whole
+        """Whether a reload that is not needed would leave time for those that may be."""
+        return self._clock.can_reload_within(1)
 
     @property
     def spent(self) -> float:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple, Protocol
 
+import numpy as np
+
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.loading import top_level
 from tightbound.core.running import wire
 from tightbound.core.running.output import CUT_NOTICE, MAX_PRINTED
+from tightbound.core.running.probes import Patch
 from tightbound.core.submission.program import Program
 
 
@@ -35,6 +39,7 @@ class Outcome:
     size: int = 0  # Of the reply, in bytes.
 
 
+Seen = tuple[int, tuple[int, ...] | None, bool, list[np.ndarray]]
 # The grader keeps every result until a question ends, so it must not keep needlessly large ones.
 SMALL_REPLY = 2**20
 OVERSIZED = Outcome("unsendable", "far larger than the right answer")
@@ -114,6 +119,37 @@ class Session(ABC):
         """Calls a function once, or `times` times with one generator that moves on."""
         return self._ask("call", name, args, times)
 
+    def call_strictly(self, name: str, args: Sequence[Any], demand: str) -> Outcome:
+        """Raises unless arguments stay "frozen", or unless numbers stay "finite" or "nonzero"."""
+        return self._ask("call_strictly", name, args, demand)
+
+    def patch(self, patches: Sequence[Patch], fuel: int) -> None:
+        """Until the next question, this code runs in place of the student's."""
+        self._ask("patch", patches, fuel)
+
+    def trace(
+        self, name: str, args: Sequence[Any], patches: Sequence[Patch], every: bool
+    ) -> tuple[list[Seen], int]:
+        """What the patched code notes in one call, and the steps that it takes."""
+        match self._ask("trace", name, args, patches, every).value:
+            case (list(seen), int(steps)):
+                return list(filter(_is_seen, seen)), min(max(steps, 0), 10**5)
+        return [], 0
+
+    def try_out(
+        self,
+        name: str,
+        args: Sequence[Any],
+        base: Sequence[Patch],
+        variants: Sequence[Sequence[Patch]],
+        fuel: int,
+    ) -> tuple[list[Outcome], int]:
+        """The outcome of one call of each variant, and the steps that they take together."""
+        match self._ask("try_out", name, wire.encode(list(args)), base, variants, fuel).value:
+            case (list(values), int(steps)) if len(values) == len(variants):
+                return list(map(_unpacked, values)), max(steps, 0)
+        return [Outcome("missing")] * len(variants), 0
+
     def _ask(self, *request: Any) -> Outcome:
         if self.stopped:
             raise self.stopped
@@ -125,6 +161,21 @@ class Session(ABC):
             raise
         self.printed = (self.printed + printed)[: MAX_PRINTED + len(CUT_NOTICE)]
         return replace(outcome, size=len(reply))
+
+
+def _is_seen(record: Any) -> bool:
+    match record:
+        case (int(), None | tuple() as shape, bool(), list(samples)):
+            are_arrays = all(isinstance(s, np.ndarray) and s.dtype == float for s in samples)
+            return are_arrays and all(type(length) is int for length in shape or ())
+    return False
+
+
+def _unpacked(value: Any) -> Outcome:
+    with contextlib.suppress(wire.WireError):
+        if isinstance(value, bytes):
+            return Outcome("value", wire.decode(value))
+    return Outcome("missing")
 
 
 def read_reply(reply: bytes | bytearray) -> tuple[Outcome, str]:

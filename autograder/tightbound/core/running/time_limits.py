@@ -42,9 +42,8 @@ class TopLevelClock:
         self._took: dict[int, float] = {}  # In the last load, by those that ran to their end.
         self._first_runs = self._reruns = 0.0
 
-    @property
-    def can_reload_whole(self) -> bool:
-        return self._reruns + sum(self._took.values()) <= RELOADS * self._allowance.seconds
+    def can_reload_within(self, questions: float) -> bool:
+        return self._reruns + sum(self._took.values()) <= questions * self._allowance.seconds
 
     def start(self, session: Session) -> None:
         self._session, self._since, self.running = session, 0.0, None
@@ -66,7 +65,7 @@ class TopLevelClock:
             late = [
                 i for i, light in enumerate(self._is_light) if not light and i not in self._took
             ]
-        if not self.can_reload_whole:
+        if not self.can_reload_within(RELOADS):
             left = sum(self._took.values())
             for index in sorted(self._took, key=self._took.__getitem__, reverse=True):
                 if left > self._allowance.seconds / 10:

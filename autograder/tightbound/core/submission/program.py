@@ -7,7 +7,7 @@ import contextlib
 import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -68,12 +68,12 @@ class Program:
             written.update(name for name, s in last.items() if not s.is_placeholder)
         return written.intersection(names)
 
-    def reach(self, name: str) -> set[str]:
-        """The name, and every name that its definition mentions, directly or not."""
+    def reach(self, name: str, stop: Collection[str] = ()) -> set[str]:
+        """The name, and all that its definition mentions, directly or not, short of `stop`."""
         found: set[str] = set()
         pending = [name]
         while pending:
-            if (name := pending.pop()) not in found:
+            if (name := pending.pop()) not in found and name not in stop:
                 found.add(name)
                 pending += [used for s in self._binders.get(name, []) for used in s.uses]
         return found
@@ -121,8 +121,7 @@ class Program:
 
     def where(self, file: str, line: int) -> str:
         """A place with the student's own line of code. Empty if there is no such place."""
-        found = self.line(file, line)
-        return f"{file} line {line}: {found.code}" if found else ""
+        return str(self.line(file, line) or "")
 
     def line(self, file: str, line: int, hint: str = "") -> Line | None:
         if not 1 <= line <= len(self.lines.get(file, [])):

@@ -1,0 +1,98 @@
+"""From an attempt at a question to its causes, its faulty lines and how far it is from right."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tightbound.core.checking.check import Attempt
+from tightbound.core.checking.checker import Checker
+from tightbound.core.diagnosis.causes import Causes
+from tightbound.core.diagnosis.evidence import Evidence
+from tightbound.core.diagnosis.locate import Findings, Locator
+from tightbound.core.findings import Cause, Line, Severity
+from tightbound.core.running.loaded import Loaded
+
+_COURSE_SAYS = "the course gives that for this mistake"
+_REASONS: dict[Severity | float | None, str] = {
+    "convention": "it is right but for a convention or a guard",
+    "slip": "the method is right, with one slip",
+    "partial": "part of it is right",
+    "idea_missing": "it leaves out the question's main idea",
+}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    severity: Severity | float
+    reason: str  # Completes "because ...".
+    remaining: Attempt | None = None  # The checks as they come out once that fault is mended.
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    causes: list[Cause] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    judgement: Judgement | None = None  # None where the passed checks alone decide the mark.
+
+
+def diagnose(
+    checker: Checker, attempt: Attempt, loaded: Loaded | None = None, trusted: Collection[str] = ()
+) -> Diagnosis:
+    """Without `loaded`, only the outputs are examined. `trusted` functions are known right."""
+    if not attempt.failed:
+        return Diagnosis()
+    evidence = Evidence(checker, attempt)
+    with np.errstate(all="ignore"):
+        if checker.forms.variables_of(attempt.question) or not attempt.ran:
+            lines = [failure.line for failure in attempt.failures[:1] if failure.line]
+            return Diagnosis(Causes(evidence, None).certain(), lines)
+        loaded = None if loaded and loaded.allowance.is_used_up else loaded
+        examiner = Causes(
+            evidence, checker.session_for(loaded, attempt.replaced) if loaded else None
+        )
+        causes, vaguer = examiner.certain(), examiner.vaguer()
+        no_answer = "" if evidence.values_pass else _why_it_is_no_answer(evidence)
+        found = Locator(evidence, loaded, trusted).locate(bool(no_answer)) if loaded else Findings()
+        if no_answer and not (found.repair and found.repair.is_plain):
+            return Diagnosis(causes, [], Judgement("nothing", no_answer))
+        if not causes:
+            is_single = found.repair and len(found.repair.edits) == 1
+            causes = [found.repair.edits[0].cause] if found.repair and is_single else vaguer
+        return Diagnosis(causes, found.lines, _judge(evidence, causes, found))
+
+
+def _why_it_is_no_answer(evidence: Evidence) -> str:
+    if evidence.is_constant:
+        return "it gives a constant, or hands back its input"
+    if other := evidence.pasted_function():
+        return f"it gives what {other} gives"
+    return ""
+
+
+def _judge(evidence: Evidence, causes: list[Cause], found: Findings) -> Judgement:
+    credit = next((cause.credit for cause in causes if cause.credit is not None), None)
+    is_known = any(suspect.cause in causes for suspect in evidence.oracle.suspects(evidence.name))
+    if evidence.values_pass:
+        if is_known and credit not in (None, "slip", "convention"):
+            return Judgement(credit or 0, _REASONS.get(credit, _COURSE_SAYS))
+        return Judgement("convention", "it is right on ordinary inputs", evidence.attempt)
+    if found.repair and not is_known and credit != "convention":
+        if len(found.repair.edits) > 1 and credit != "slip":
+            return Judgement("partial", "it has two slips")
+        if found.repair.is_plain or credit is None:
+            credit = found.repair.edits[0].cause.credit
+    is_backed = is_known or found.repair or credit != "idea_missing" or found.right_steps >= 2
+    if credit is not None and is_backed:
+        return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), found.repaired)
+    if not all(trial.failure for trial in evidence.ordinary_trials):
+        return Judgement("slip", "it is right on some ordinary inputs")
+    if found.right_steps < 2 and not found.is_partly_mended:
+        return Judgement("nothing", "it works out too little that a right solution does")
+    if evidence.has_a_right_part:
+        return Judgement("partial", "some of the values that it returns are right")
+    if found.right_steps < found.wrong_steps / 2:
+        return Judgement("idea_missing", "only its first steps are right")
+    return Judgement("partial", "many of its steps are right")

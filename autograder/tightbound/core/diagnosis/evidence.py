@@ -1,0 +1,165 @@
+"""What one attempt's calls show, beside the right answers."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.checking.check import Attempt, Call, Trial
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.compare import as_array, close
+from tightbound.core.diagnosis.relations import Pair
+from tightbound.core.findings import Failure
+from tightbound.core.repair.tracing import magnitudes
+from tightbound.core.running.session import Outcome
+
+# Known mistakes run unguarded in the grader, and may square an axis's length.
+LONGEST_AXIS = 500
+
+
+def is_small(call: Call) -> bool:
+    arrays = [arg for arg in call.args if isinstance(arg, np.ndarray)]
+    return all(max(array.shape, default=0) <= LONGEST_AXIS for array in arrays)
+
+
+def is_random(call: Call) -> bool:
+    return any(isinstance(arg, np.random.Generator) for arg in call.args)
+
+
+def is_comparable(call: Call) -> bool:
+    """Whether another implementation can be run on the call, and should give the same output."""
+    return is_small(call) and not is_random(call)
+
+
+def comparable_calls(trials: Iterable[Trial]) -> list[Call]:
+    return [call for trial in trials for call in trial.calls if is_comparable(call)]
+
+
+def arrays_in(value: Any) -> list[np.ndarray]:
+    arrays = map(as_array, value if isinstance(value, tuple) else [value])
+    return [array for array in arrays if array is not None]
+
+
+def numbers_in(outcome: Outcome) -> np.ndarray:
+    arrays = arrays_in(outcome.value) if outcome.status == "value" else []
+    return np.concatenate([[], *(array.ravel() for array in arrays)])
+
+
+def is_telling(outcome: Outcome) -> bool:
+    """Whether agreement on it means something: not NaN, and not one trivial number throughout."""
+    numbers = numbers_in(outcome)
+    if not numbers.size or not np.isfinite(numbers).all() or not (numbers % 1).any():
+        return False
+    return bool(np.ptp(numbers) > 1e-3 if numbers.size > 1 else abs(numbers[0]) > 1e-3)
+
+
+class Evidence:
+    def __init__(self, checker: Checker, attempt: Attempt) -> None:
+        self.checker = checker
+        self.oracle = checker.oracle
+        self.attempt = attempt
+        self.name = attempt.question
+        self.ordinary_trials = [trial for trial in attempt.trials if trial.check.kind == "value"]
+        self.ordinary = comparable_calls(self.ordinary_trials)
+        self.values_pass = not any(trial.failure for trial in self.ordinary_trials)
+
+    def right(self, call: Call) -> Outcome:
+        return self.oracle.answer(self.name, call.args)
+
+    def wrong(self, calls: Iterable[Call]) -> list[Call]:
+        return [c for c in calls if not self.checker.agree(c, c.outcome, self.right(c))]
+
+    @cached_property
+    def pairs(self) -> dict[str, list[Pair]]:
+        """For each returned value, by its label: what it is and should be in each ordinary call."""
+        forms = self.checker.forms
+        pairs: dict[str, list[Pair]] = {}
+        for call in self.ordinary:
+            got, want = call.outcome.value, self.right(call).value
+            with contextlib.suppress(Failure, ValueError, IndexError):
+                got, want = (forms.in_standard_form(self.name, each, want) for each in (got, want))
+            labels = ["Your result"]
+            if call.outcome.status != "value":
+                return {}
+            if not isinstance(want, tuple):
+                got, want = [got], [want]
+            elif isinstance(got, (tuple, list)) and len(got) == len(want):
+                labels = [f"Value {i + 1} of your result" for i in range(len(want))]
+                if len(forms.names(self.name)) == len(want):
+                    labels = [f"Your `{name}`" for name in forms.names(self.name)]
+            else:
+                return {}
+            for label, a, b in zip(labels, map(as_array, got), map(as_array, want), strict=True):
+                if a is None or b is None or not a.size or max(a.shape, default=0) > LONGEST_AXIS:
+                    return {}
+                pairs.setdefault(label, []).append(Pair(a, b, self._sizes(call)))
+        return pairs
+
+    @property
+    def has_a_right_part(self) -> bool:
+        return any(all(close(p.got, p.want) for p in pairs) for pairs in self.pairs.values())
+
+    @cached_property
+    def is_constant(self) -> bool:
+        """Whether each returned value is one number throughout, or only repeats an argument."""
+        calls = [c for t in self.ordinary_trials for c in t.calls if c.outcome.status == "value"]
+        if len(calls) < len(self.ordinary_trials) or not any(
+            numbers_in(c.outcome).size for c in calls
+        ):
+            return False
+        results = [arrays_in(c.outcome.value[0] if c.times else c.outcome.value) for c in calls]
+        rights = [arrays_in(self.right(call).value) for call in calls]
+        return all(
+            _is_one_number(got) or _only_repeats(got, [r[i : i + 1] for r in rights], calls)
+            for i, got in enumerate(zip(*results, strict=False))
+        )
+
+    def pasted_function(self) -> str:
+        """Another of the assignment's functions, if this one gives just what that does."""
+        for other in self.oracle.functions if self.ordinary else []:
+            count = len(self.oracle.parameters(other))
+            if other != self.name and all(
+                is_telling(call.outcome)
+                and close(call.outcome.value, self.oracle.answer(other, call.args[:count]).value)
+                for call in self.ordinary
+            ):
+                return other
+        return ""
+
+    def _sizes(self, call: Call) -> dict[str, int]:
+        sizes = {}
+        for name, arg in zip(self.oracle.parameters(self.name), call.args, strict=False):
+            if type(arg) is int:
+                sizes[f"`{name}`"] = arg
+            elif isinstance(arg, np.ndarray) and arg.ndim == 2:
+                sizes[f"the number of rows of `{name}`"] = arg.shape[0]
+                sizes[f"the number of columns of `{name}`"] = arg.shape[1]
+            elif isinstance(arg, np.ndarray) and arg.ndim:
+                sizes[f"the length of `{name}`"] = len(arg)
+        return sizes
+
+
+def _is_one_number(arrays: Sequence[np.ndarray]) -> bool:
+    if all(array.size == 1 for array in arrays):
+        return len(arrays) > 1 and len({array.item() for array in arrays}) == 1
+    return all((array == array.flat[:1]).all() for array in arrays if array.size)
+
+
+def _only_repeats(
+    got: Sequence[np.ndarray], rights: Sequence[Sequence[np.ndarray]], calls: Sequence[Call]
+) -> bool:
+    """Whether it holds only whole numbers and the arguments' own, and the right answer more."""
+
+    def repeats(arrays: Sequence[np.ndarray], call: Call) -> bool:
+        is_finite = all(np.isfinite(array).all() for array in arrays)
+        return is_finite and bool(
+            np.isin(magnitudes(arrays), magnitudes(arrays_in(call.args))).all()
+        )
+
+    return all(repeats([each], call) for each, call in zip(got, calls, strict=True)) and not all(
+        map(repeats, rights, calls)
+    )

@@ -1,0 +1,162 @@
+"""Finds the lines at fault in a function that runs and is wrong."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from tightbound.core.checking.check import Attempt, Call
+from tightbound.core.diagnosis.evidence import Evidence, arrays_in, is_random, is_small, numbers_in
+from tightbound.core.findings import Line
+from tightbound.core.repair import edits
+from tightbound.core.repair.search import SINGLES, Candidate, Search
+from tightbound.core.repair.tracing import Comparison, magnitudes, trace
+from tightbound.core.repair.units import units_of
+from tightbound.core.running.loaded import Loaded
+from tightbound.core.running.session import Session, Stopped
+
+MAX_LINES = 2
+_RECHECKS = 3
+_UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
+_PARTLY = "A small change on this line mends one of several faults."
+
+
+@dataclass
+class Findings:
+    lines: list[Line] = field(default_factory=list)
+    repair: Candidate | None = None
+    repaired: Attempt | None = None  # The checks, run on the mended function.
+    is_partly_mended: bool = False
+    right_steps: int = 0  # Values that it works out, and right solutions do too.
+    wrong_steps: int = 0
+
+
+class Locator:
+    """`trusted` are the other functions that are known to be right, and are left as they are."""
+
+    def __init__(self, evidence: Evidence, loaded: Loaded, trusted: Collection[str]) -> None:
+        self.evidence = evidence
+        self.checker = evidence.checker
+        self.loaded = loaded
+        self.replaced = evidence.attempt.replaced
+        self.units = units_of(loaded.program, evidence.name, self.replaced, trusted)
+        self.found = Findings()
+
+    def locate(self, quickly: bool) -> Findings:
+        """`quickly` tries only the plainest edits."""
+        with contextlib.suppress(Stopped):
+            self._locate(self.checker.session_for(self.loaded, self.replaced), quickly)
+        failures = self.evidence.attempt.failures
+        self._add(failure.line for failure in failures[:1] if not self.found.repair)
+        return self.found
+
+    def _locate(self, session: Session, quickly: bool) -> None:
+        evidence, found = self.evidence, self.found
+        calls = self._calls(session)
+        self._add(self._writes_to_an_argument(session) if evidence.values_pass else [])
+        if not calls or not self.units:
+            return
+        call = calls[0]
+        watched = trace(session, self.units, call.function, call.args)
+        given = magnitudes(arrays_in(call.args))
+        values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
+        found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
+        unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.first_unknown()]
+        unsound = list(self._unsound_arithmetic(session, call))
+        search = Search(
+            self.checker, session, self.units, calls, watched, values.cleared.__contains__
+        )
+        mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
+        if not mending and not quickly and not evidence.values_pass:
+            mending = search.pairs()
+        partly = [
+            c
+            for c in search.promising()
+            if c.is_known_mistake or c.distance < search.distance - 0.29
+        ]
+        suspected = [line.line for line in unknown[:1] if line]
+        mending.sort(
+            key=lambda c: (
+                c.edits[0].cause.credit != "convention",
+                c.edits[0].line not in suspected,
+            )
+        )
+        if self._recheck(mending, search):
+            self._add(self._lines_of(mending))
+            self._add(unknown[:1] if mending[0].sort > edits.REPLACES else [])
+            return
+        partly = [] if evidence.values_pass else partly
+        found.is_partly_mended = bool(partly)
+        self._add(failure.line for failure in evidence.attempt.failures[:1])
+        self._add(self._line(c.edits[0].unit.file, c.edits[0].line, _PARTLY) for c in partly[:1])
+        self._add([*unsound[:1], *unknown[:1], *unsound[1:], *unknown[1:]])
+
+    def _calls(self, session: Session) -> list[Call]:
+        """The calls that a mended function must get right. The first is the smallest wrong one."""
+        evidence = self.evidence
+        trials = evidence.ordinary_trials
+        if evidence.values_pass:
+            trials = [*evidence.attempt.failed[:1], *trials]
+        calls = [call for trial in trials for call in trial.calls[:3] if is_small(call)]
+        # Code that draws as the reference does can be compared with it, draw for draw.
+        calls = [
+            Call(c.function, c.args, session.call(c.function, c.args)) if is_random(c) else c
+            for c in calls
+        ]
+        wrong = sorted(
+            evidence.wrong(calls), key=lambda call: sum(map(np.size, arrays_in(call.args)))
+        )
+        return [wrong[0], *(call for call in calls if call is not wrong[0])] if wrong else []
+
+    def _recheck(self, mending: list[Candidate], search: Search) -> bool:
+        """Runs the question's own checks on the mended code, and puts one that passes first."""
+        attempt = self.evidence.attempt
+        checks = [trial.check for trial in attempt.trials if trial.check.function]
+        # Whole numbers can be guessed, and a session that met the search knows which guess held.
+        fresh = not any((numbers_in(self.evidence.right(call)) % 1).any() for call in search.calls)
+        for candidate in mending[:_RECHECKS]:
+            session = self.checker.session_for(self.loaded, self.replaced, fresh=fresh)
+            session.patch(search.patches(candidate), 100 * search.fuel)
+            again = Attempt(list(self.checker.run_all(checks, session, self.loaded)))
+            values_pass = all(trial.check.kind != "value" for trial in again.failed)
+            if values_pass and len(again.failed) < len(attempt.failed):
+                self.found.repair, self.found.repaired = candidate, again
+                return True
+            mending.remove(candidate)
+        return False
+
+    def _lines_of(self, mending: Sequence[Candidate]) -> Iterator[Line | None]:
+        for edit in (edit for candidate in mending for edit in candidate.edits):
+            yield self._line(edit.unit.file, edit.line, edit.cause.hint)
+
+    def _writes_to_an_argument(self, session: Session) -> Iterator[Line | None]:
+        calls = (call for trial in self.evidence.attempt.trials for call in trial.calls)
+        for call in [call for call in calls if call.outcome.changed][:1]:
+            hint = "This line writes into an argument."
+            yield from self._where_it_raises(session, call, "frozen", "ValueError", hint)
+
+    def _unsound_arithmetic(self, session: Session, call: Call) -> Iterator[Line | None]:
+        if self.evidence.values_pass or not np.isfinite(numbers_in(call.outcome)).all():
+            hint = "Here a value first overflows, or becomes infinite or NaN."
+            yield from self._where_it_raises(session, call, "finite", "FloatingPointError", hint)
+            hint = "Here a value first underflows to 0."
+            yield from self._where_it_raises(session, call, "nonzero", "FloatingPointError", hint)
+
+    def _where_it_raises(
+        self, session: Session, call: Call, demand: str, kind: str, hint: str
+    ) -> Iterator[Line | None]:
+        outcome = session.call_strictly(call.function, call.args, demand)
+        if outcome.status == "raised" and outcome.value.kind == kind:
+            yield self._line(outcome.value.file, outcome.value.line, hint)
+
+    def _line(self, file: str, line: int, hint: str) -> Line | None:
+        return self.loaded.program.line(file, line, hint)
+
+    def _add(self, lines: Iterable[Line | None]) -> None:
+        kept = self.found.lines
+        for line in lines:
+            if line and len(kept) < MAX_LINES and all(str(line) != str(other) for other in kept):
+                kept.append(line)

@@ -1,0 +1,218 @@
+"""Searches for a small edit after which the student's function gives the right answers.
+
+The edits run wherever the student's code does, and only their outputs are compared here. The budget
+is counted in candidates and loop steps, so the result does not depend on the machine's speed.
+"""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.checking.check import Call
+from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.compare import as_array, close
+from tightbound.core.findings import Failure
+from tightbound.core.repair import edits, expression_edits, statement_edits
+from tightbound.core.repair.edits import Edit
+from tightbound.core.repair.expression_edits import Scope, Value
+from tightbound.core.repair.tracing import Trace
+from tightbound.core.repair.units import Unit, applied
+from tightbound.core.running.probes import Patch
+from tightbound.core.running.session import Outcome, Session
+from tightbound.core.submission.parsing import PARSE_ERRORS
+
+SINGLES = 1_500  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
+SECOND_EDITS = 250  # For each promising first edit.
+FIRST_EDITS = 3
+STEPS_A_CANDIDATE = 100
+_BATCH = 32
+_SORTS = {
+    edits.REPLACES: (expression_edits.replacements, statement_edits.replacements),
+    edits.WRAPS: (expression_edits.wrappings, statement_edits.additions),
+    edits.ADDS: (expression_edits.additions, None),
+}
+
+
+@dataclass
+class Candidate:
+    edits: tuple[Edit, ...]
+    patches: list[Patch]
+    sort: int
+    distance: float = np.inf  # From the right answer to the first call.
+    is_known_mistake: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return len(self.edits) == 1 and self.sort == edits.REPLACES
+
+
+@dataclass
+class Search:
+    """`calls` must all come out right. Every candidate meets the first, so it should be wrong."""
+
+    checker: Checker
+    session: Session
+    units: Sequence[Unit]
+    calls: Sequence[Call]
+    trace: Trace
+    is_cleared: Callable[[ast.AST], bool]
+    nearest: list[Candidate] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        call, oracle = self.calls[0], self.checker.oracle
+        self.fuel = 30 * self.trace.steps + 500
+        self._base = [unit.patch() for unit in self.units]
+        self._right = self._parts(oracle.answer(call.function, call.args)) or []
+        mistakes = (
+            oracle.answer(call.function, call.args, s.key) for s in oracle.suspects(call.function)
+        )
+        self._mistakes = {_digest(parts) for parts in map(self._parts, mistakes) if parts}
+        own = self._parts(call.outcome)
+        self.distance = self._distance(own)
+        if own and _digest(own) in self._mistakes:
+            self._mistakes = set()  # From one known mistake to another is no progress.
+        self._values: dict[ast.AST, Value | None] = {w.node: w.value for w in self.trace.watched}
+
+    def singles(self, budget: int = SINGLES) -> list[Candidate]:
+        """The first edits that mend it, and any more that turn up just after."""
+        return self._mending((), budget)
+
+    def pairs(self) -> list[Candidate]:
+        for first in self.promising():
+            with applied(first.edits[0].changes):
+                if found := self._mending(first.edits, SECOND_EDITS):
+                    return found
+        return []
+
+    def promising(self) -> list[Candidate]:
+        """Single edits that mend part of it, the best first and each on a line of its own."""
+        better = [c for c in self.nearest if c.is_known_mistake or c.distance < 0.7 * self.distance]
+        better.sort(key=lambda c: (not c.is_known_mistake, round(c.distance, 2), c.sort))
+        by_line: dict[tuple[str, int], Candidate] = {}
+        for candidate in better:
+            by_line.setdefault((candidate.edits[0].unit.file, candidate.edits[0].line), candidate)
+        return list(by_line.values())[:FIRST_EDITS]
+
+    def _mending(self, before: tuple[Edit, ...], budget: float) -> list[Candidate]:
+        found: list[Candidate] = []
+        for sort in _SORTS:
+            candidates = self._candidates(before, sort)
+            while budget > 0 and (batch := list(itertools.islice(candidates, _BATCH))):
+                outcomes, steps = self._run(batch, self.calls[0])
+                budget -= len(batch) + steps / STEPS_A_CANDIDATE
+                batch = [c for c, out in zip(batch, outcomes, strict=True) if self._judge(c, out)]
+                found += self._right_on_the_rest(batch)
+                budget = min(budget, 2 * _BATCH) if found else budget
+            if found:
+                break
+        return found
+
+    def _right_on_the_rest(self, batch: list[Candidate]) -> list[Candidate]:
+        for call in self.calls[1:]:
+            if batch:
+                right = self.checker.oracle.answer(call.function, call.args)
+                outcomes, _ = self._run(batch, call, fuel=20 * self.fuel)
+                batch = [
+                    candidate
+                    for candidate, outcome in zip(batch, outcomes, strict=True)
+                    if self.checker.agree(call, outcome, right)
+                ]
+        return batch
+
+    def _run(self, batch: list[Candidate], call: Call, fuel: int = 0) -> tuple[list[Outcome], int]:
+        variants = [candidate.patches for candidate in batch]
+        return self.session.try_out(
+            call.function, call.args, self._base, variants, fuel or self.fuel
+        )
+
+    def patches(self, candidate: Candidate) -> list[Patch]:
+        return [*self._base, *candidate.patches]
+
+    def _judge(self, candidate: Candidate, outcome: Outcome) -> bool:
+        if (parts := self._parts(outcome)) is None:
+            return False
+        candidate.distance = self._distance(parts)
+        if candidate.distance and len(candidate.edits) == 1:
+            candidate.is_known_mistake = _digest(parts) in self._mistakes
+            self.nearest.append(candidate)
+        return not candidate.distance
+
+    def _parts(self, outcome: Outcome) -> list[np.ndarray] | None:
+        """Each returned value in its standard form. None if the result has not the right form."""
+        call = self.calls[0]
+        with contextlib.suppress(Failure, ValueError, IndexError):
+            if outcome.status == "value":
+                like = self.checker.oracle.answer(call.function, call.args).value
+                value = self.checker.forms.in_standard_form(call.function, outcome.value, like)
+                parts = [
+                    as_array(part) for part in (value if isinstance(value, tuple) else [value])
+                ]
+                return [part for part in parts if part is not None]
+        return None
+
+    def _distance(self, parts: list[np.ndarray] | None) -> float:
+        if parts is None or len(parts) != len(self._right):
+            return np.inf
+        return sum(_gap(got, want) for got, want in zip(parts, self._right, strict=True))
+
+    def _candidates(self, before: tuple[Edit, ...], sort: int) -> Iterator[Candidate]:
+        for edit in self._edits(sort):
+            units = dict.fromkeys(each.unit for each in (*before, edit))
+            try:
+                with applied(edit.changes):
+                    patches = [unit.patch() for unit in units]
+            except (*PARSE_ERRORS, TypeError):
+                continue  # Such as a `break` that has been moved out of its loop.
+            yield Candidate((*before, edit), patches, sort)
+
+    def _edits(self, sort: int) -> Iterator[Edit]:
+        """Code that is known to lead to right values comes last."""
+        of_expression, of_statements = _SORTS[sort]
+        scopes = {unit: self._scope(unit) for unit in self.units if unit.is_suspect}
+        for cleared in (False, True):
+            for unit, scope in scopes.items():
+                for site in list(unit.sites()):
+                    if self.is_cleared(site.statement) == cleared:
+                        for kind, new in of_expression(site, scope):
+                            yield Edit(kind, unit, site.node.lineno, [(site.slot, new)])
+            for unit, scope in scopes.items() if of_statements and not cleared else ():
+                yield from of_statements(unit, scope) if of_statements else ()
+
+    def _scope(self, unit: Unit) -> Scope:
+        nodes = list(ast.walk(unit.node))
+        names = [node.arg for node in nodes if isinstance(node, ast.arg)]
+        names += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
+        variables: dict[str, Value | None] = dict.fromkeys(name for name in names if name != "_")
+        for node in nodes:
+            if getattr(node, "id", "") in variables and node in self._values:
+                variables[node.id] = self._values[node]  # type: ignore[attr-defined]
+        if unit.name == self.calls[0].function:
+            for name, arg in zip(names, self.calls[0].args, strict=False):
+                if (array := as_array(arg)) is not None and not variables.get(name):
+                    variables[name] = Value(array.shape, np.asarray(arg).dtype.kind in "biu")
+        functions = frozenset([*(each.name for each in self.units), *self.session.replaced])
+        return Scope(self._values, variables, functions - {unit.name})
+
+
+def _gap(got: np.ndarray, want: np.ndarray) -> float:
+    """0 if it is right, at most 1, and less if it is right but for a factor or an offset."""
+    if got.shape != want.shape:
+        return 1.0
+    if close(got, want):
+        return 0.0
+    error = float(np.abs(got - want).sum() / (np.abs(got).sum() + np.abs(want).sum()))
+    is_varied = want.size > 3 and np.ptp(want) > 0 and np.ptp(got) > 0
+    if is_varied and abs(np.corrcoef(got.ravel(), want.ravel())[0, 1]) > 1 - 1e-9:
+        return 0.05 + error / 10
+    return 0.3 + 0.7 * error
+
+
+def _digest(parts: Iterable[Any]) -> tuple[str, ...]:
+    return tuple(f"{number:.4e}" for part in parts for number in part.flat[:4])

@@ -1,0 +1,122 @@
+"""Small changes to whole statements: one is moved, dropped, repeated or added."""
+
+from __future__ import annotations
+
+import ast
+import itertools
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from tightbound.core.findings import Cause
+from tightbound.core.repair import edits as kinds
+from tightbound.core.repair.edits import Edit
+from tightbound.core.repair.expression_edits import NOT_NUMBERS, Scope
+from tightbound.core.repair.units import Slot, Unit, altered, blocks_of, is_display
+
+_UPDATES: dict[type, list[type]] = {
+    ast.Add: [ast.Sub, ast.Mult],
+    ast.Sub: [ast.Add],
+    ast.Mult: [ast.Div, ast.Add],
+    ast.Div: [ast.Mult],
+}
+_KEPT = (ast.Raise, ast.Assert, ast.FunctionDef, ast.Import, ast.ImportFrom, ast.Pass, ast.Global)
+
+
+class _Block(NamedTuple):
+    slot: Slot
+    outer: _Block | None
+
+    @property
+    def body(self) -> list[ast.stmt]:
+        return self.slot.get()
+
+    def without(self, statement: ast.stmt) -> list[ast.stmt]:
+        rest = [each for each in self.body if each is not statement]
+        return rest or [ast.copy_location(ast.Pass(), statement)]
+
+
+def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
+    blocks = list(_blocks(unit.node, None))
+    for block, statement in _statements(blocks):
+        line, place = statement.lineno, Slot(*block.slot[:2], block.body.index(statement))
+        for kind, new in _rewritten(statement):
+            yield Edit(kind, unit, line, [(place, new)])
+        yield Edit(kinds.STATEMENT, unit, line, [(block.slot, block.without(statement))])
+        for target, body in _placed(statement, block, blocks):
+            changes = [(block.slot, block.without(statement)), (target.slot, body)]
+            yield Edit(kinds.PLACE, unit, line, changes)
+
+
+def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
+    """A statement that should also run elsewhere, a stale variable, or a missing `return`."""
+    blocks = list(_blocks(unit.node, None))
+    for block, statement in _statements(blocks):
+        for target, body in _placed(statement, block, blocks):
+            if target is not block and not isinstance(statement, (ast.Return, ast.For)):
+                yield Edit(kinds.UPDATE, unit, statement.lineno, [(target.slot, body)])
+    for block in blocks:
+        last = block.body[-1]
+        for name in scope.variables if not block.outer and not isinstance(last, ast.Return) else ():
+            ending = ast.copy_location(ast.Return(ast.Name(name, ast.Load())), last)
+            ast.fix_missing_locations(ending)
+            yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, ending])])
+        for (old, was), (new, now) in itertools.permutations(scope.variables.items(), 2):
+            if block.outer and was and was == now != NOT_NUMBERS:
+                update = ast.Assign([ast.Name(old, ast.Store())], ast.Name(new, ast.Load()))
+                ast.fix_missing_locations(ast.copy_location(update, last))
+                yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, update])])
+
+
+def _blocks(statement: ast.AST, outer: _Block | None) -> Iterator[_Block]:
+    for slot in blocks_of(statement):
+        yield (block := _Block(slot, outer))
+        for inner in block.body:
+            yield from _blocks(inner, block)
+
+
+def _statements(blocks: list[_Block]) -> Iterator[tuple[_Block, ast.stmt]]:
+    for block in blocks:
+        kept = (each for each in block.body if not is_display(each) and not isinstance(each, _KEPT))
+        yield from ((block, statement) for statement in kept)
+
+
+def _rewritten(statement: ast.stmt) -> Iterator[tuple[Cause, Any]]:
+    match statement:
+        case ast.AugAssign(target, operator, value):
+            for other in _UPDATES.get(type(operator), []):
+                yield kinds.OPERATOR, altered(statement, op=other())
+            yield kinds.ACCUMULATION, ast.copy_location(ast.Assign([target], value), statement)
+            anew = ast.copy_location(
+                ast.BinOp(altered(target, ctx=ast.Load()), operator, value), value
+            )
+            yield kinds.COPY, ast.copy_location(ast.Assign([target], anew), statement)
+        case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+            yield (
+                kinds.ACCUMULATION,
+                ast.copy_location(ast.AugAssign(target, ast.Add(), value), statement),
+            )
+        case ast.Break() | ast.Continue():
+            other = ast.Continue if isinstance(statement, ast.Break) else ast.Break
+            yield kinds.CONDITION, ast.copy_location(other(), statement)
+        case ast.Expr(value):
+            yield kinds.UPDATE, ast.copy_location(ast.Return(value), statement)
+
+
+def _placed(
+    statement: ast.stmt, home: _Block, blocks: list[_Block]
+) -> Iterator[tuple[_Block, list[ast.stmt]]]:
+    """Its own block in other orders, and each block one step in or out with it added."""
+    rest = [each for each in home.body if each is not statement]
+    position = home.body.index(statement)
+    for new in range(max(position - 3, 0), min(position + 3, len(rest)) + 1):
+        if new != position:
+            yield home, [*rest[:new], statement, *rest[new:]]
+    for block in blocks:
+        body = block.body
+        if block is home.outer:
+            around = next(i for i, each in enumerate(body) if each is home.slot.parent)
+            yield block, [*body[:around], statement, *body[around:]]
+            yield block, [*body[: around + 1], statement, *body[around + 1 :]]
+        elif block.outer is home and block.slot.parent is not statement:
+            for new in dict.fromkeys([0, len(body), len(body) - 1]):
+                yield block, [*body[:new], statement, *body[new:]]

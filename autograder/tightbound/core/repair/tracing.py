@@ -1,0 +1,161 @@
+"""Watches each value that a function works out, and finds the first that no right solution has."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.repair.expression_edits import NOT_NUMBERS, Value, is_read
+from tightbound.core.repair.units import Change, Slot, Unit, altered, applied, called_name, fill
+from tightbound.core.running.probes import SEEN
+from tightbound.core.running.session import Session
+
+_SAME = 2e-5  # Relative. It allows for the guards that right answers may have.
+_COMPUTED = (ast.BinOp, ast.Call, ast.AugAssign)
+
+
+@dataclass
+class Watched:
+    unit: Unit
+    node: Any  # An expression, or an update such as `+=`.
+    statement: ast.stmt
+    value: Value
+    samples: list[np.ndarray]  # Of its first, second and last time, unless all were asked for.
+
+
+@dataclass
+class Trace:
+    watched: list[Watched] = field(default_factory=list)  # In the order in which they first ran.
+    steps: int = 0
+
+    @property
+    def numbers(self) -> np.ndarray:
+        return magnitudes([sample for each in self.watched for sample in each.samples])
+
+
+def magnitudes(arrays: Sequence[Any]) -> np.ndarray:
+    """Sorted, and without the whole numbers, which any code may meet."""
+    numbers = np.abs(np.concatenate([[], *(np.ravel(array) for array in arrays)]))
+    numbers = numbers[np.isfinite(numbers)]
+    return np.unique(numbers[np.abs(numbers - np.round(numbers)) > 1e-9].astype(np.float32))
+
+
+def trace(
+    session: Session, units: Sequence[Unit], function: str, args: Sequence[Any], every: bool = False
+) -> Trace:
+    places: list[tuple[Unit, Any, ast.stmt]] = []
+    changes: list[Change] = []
+    for unit in (unit for unit in units if unit.is_suspect):
+        for site in unit.sites():
+            if is_read(site.node) and not isinstance(site.node, (ast.Constant, ast.Tuple)):
+                changes.append((site.slot, fill(f"{SEEN}({len(places)}, a)", site.node)))
+                places.append((unit, site.node, site.statement))
+        for slot, update in _updates(unit):
+            after = fill(f"{SEEN}({len(places)}, a)", altered(update.target, ctx=ast.Load()))
+            both = [update, ast.copy_location(ast.Expr(after), update)]
+            changes.append((slot, ast.copy_location(ast.If(fill("1", update), both, []), update)))
+            places.append((unit, update, update))
+    with applied(changes):
+        patches = [unit.patch() for unit in units]
+    seen, steps = session.trace(function, args, patches, every)
+    watched = [
+        Watched(*places[index], NOT_NUMBERS if shape is None else Value(shape, is_whole), samples)
+        for index, shape, is_whole, samples in seen
+        if 0 <= index < len(places)
+    ]
+    return Trace(watched, steps)
+
+
+def _updates(unit: Unit) -> Iterator[tuple[Slot, ast.AugAssign]]:
+    for parent in unit.statements():
+        for name in ("body", "orelse"):
+            for position, each in enumerate(getattr(parent, name, [])):
+                if isinstance(each, ast.AugAssign):
+                    yield Slot(parent, name, position), each
+
+
+class Comparison:
+    """A trace beside the numbers that right solutions meet on the same input."""
+
+    def __init__(self, trace: Trace, right: np.ndarray, given: np.ndarray) -> None:
+        self._watched = trace.watched
+        self._is_known = {each.node: _is_among(each, right) for each in trace.watched}
+        computed = [each for each in trace.watched if isinstance(each.node, _COMPUTED)]
+        # A value that only repeats an argument shows no work.
+        verdicts = {
+            magnitudes(each.samples).tobytes(): self._is_known[each.node]
+            for each in computed
+            if _is_among(each, given) is False and len(magnitudes(each.samples)) > 0
+        }
+        self.right_steps = sum(verdict is True for verdict in verdicts.values())
+        self.wrong_steps = len(verdicts) - self.right_steps
+        self.cleared = self._leading_to_known_values()
+
+    def first_unknown(self) -> list[Watched]:
+        """The values that no right solution has, though it has all that they are made from."""
+        own = {each.unit.name for each in self._watched}
+        unknown = [
+            each
+            for each in self._watched
+            if self._is_known[each.node] is False
+            and each.node not in self.cleared
+            and called_name(each.node) not in own
+        ]
+        tainted = {each.node for each in unknown}
+        fresh = [
+            each
+            for each in unknown
+            if not isinstance(each.node, (ast.Name, ast.Attribute))
+            and tainted.isdisjoint(list(ast.walk(each.node))[1:])
+        ]
+        return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
+
+    def _leading_to_known_values(self) -> set[ast.AST]:
+        """Students find ways of their own. A value is innocent if a known one is made from it."""
+        writers: dict[tuple[Unit, str], list[ast.stmt]] = {}
+        for each in self._watched:
+            for name in _written_by(each.statement):
+                writers.setdefault((each.unit, name), []).append(each.statement)
+        cleared: set[ast.AST] = set()
+        pending: list[tuple[Unit, ast.AST]] = [
+            (each.unit, each.node)
+            for each in self._watched
+            if self._is_known[each.node] and isinstance(each.node, _COMPUTED)
+        ]
+        units = {each.unit.name: each.unit for each in self._watched}
+        while pending:
+            unit, root = pending.pop()
+            for node in ast.walk(root):
+                if node not in cleared and isinstance(node, (ast.expr, ast.stmt)):
+                    cleared.add(node)
+                    name = getattr(node, "id", "")
+                    earlier = writers.get((unit, name), [])
+                    pending += [(unit, s) for s in earlier if s.lineno < node.lineno]
+                    pending += [(units[name], units[name].node)] if name in units else []
+        return cleared
+
+
+def _written_by(statement: ast.stmt) -> Iterator[str]:
+    targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
+    for target in [] if isinstance(statement, ast.For) else targets:
+        for each in getattr(target, "elts", [target]):
+            while isinstance(each, ast.Subscript):
+                each = each.value
+            if isinstance(each, ast.Name):
+                yield each.id
+
+
+def _is_among(watched: Watched, known: np.ndarray) -> bool | None:
+    """None if it holds nothing that could tell. A running total counts only at its end."""
+    samples = watched.samples[-1:] if isinstance(watched.node, ast.AugAssign) else watched.samples
+    if not all(np.isfinite(sample).all() for sample in samples):
+        return False
+    numbers = magnitudes(samples)
+    if not len(numbers):
+        return None
+    low, high = (np.searchsorted(known, numbers * (1 + sign * _SAME)) for sign in (-1, 1))
+    return bool((high > low).mean() >= 0.9)

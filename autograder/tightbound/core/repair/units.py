@@ -1,0 +1,195 @@
+"""The student's definitions behind one question, as trees that can be edited and run."""
+
+from __future__ import annotations
+
+import ast
+import contextlib
+import functools
+import marshal
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from tightbound.core.running.probes import COUNTED, STEP, Patch
+from tightbound.core.submission.program import Program
+from tightbound.core.submission.statements import Statement, compile_node
+
+MAX_NODES = 4_000
+_DISPLAY = {"print", "display", "plt", "logging", "warnings", "logger", "ax", "fig"}
+
+
+class Slot(NamedTuple):
+    """A place in a tree: a node's field, or one item of it."""
+
+    parent: ast.AST
+    field: str
+    position: int | None = None
+
+    def get(self) -> Any:
+        value = getattr(self.parent, self.field)
+        return value if self.position is None else value[self.position]
+
+    def set(self, value: Any) -> None:
+        if self.position is None:
+            setattr(self.parent, self.field, value)
+        else:
+            getattr(self.parent, self.field)[self.position] = value
+
+
+Change = tuple[Slot, Any]
+
+
+class Site(NamedTuple):
+    """An expression, in the statement that it belongs to."""
+
+    slot: Slot
+    node: ast.expr
+    statement: ast.stmt
+
+
+@dataclass(eq=False)
+class Unit:
+    """A function, a class or a constant."""
+
+    file: str
+    name: str
+    node: ast.stmt
+    is_suspect: bool
+
+    def patch(self) -> Patch:
+        return self.file, self.name, marshal.dumps(compile_node(self.file, self.node))
+
+    def statements(self) -> Iterator[ast.stmt]:
+        """In the order of the source, without those that only display something."""
+        yield from _statements([self.node])
+
+    def sites(self) -> Iterator[Site]:
+        for statement in self.statements():
+            yield from _sites(statement, statement)
+
+
+def units_of(
+    program: Program, function: str, replaced: Collection[str] = (), trusted: Collection[str] = ()
+) -> list[Unit]:
+    """All that runs in a call, with loops that count their steps.
+
+    What the function reaches only through a trusted one is not suspect.
+    """
+    reach, suspects = (
+        program.reach(function, replaced),
+        program.reach(function, {*replaced, *trusted}),
+    )
+    live: dict[str, Statement] = {}
+    modules = [index for body in program.modules.values() for index in body]
+    for statement in map(program.statements.__getitem__, [*modules, *program.main]):
+        if statement.code and statement.is_light and not statement.is_placeholder:
+            names = () if statement.is_import else statement.binds & reach
+            live |= dict.fromkeys(names, statement)
+    places = {(s.file, s.line): name for name, s in live.items() if len(s.binds) == 1}
+    units = [
+        Unit(file, places[file, node.lineno], node, places[file, node.lineno] in suspects)
+        for file in dict.fromkeys(file for file, _ in places)
+        for node in program.trees(file)
+        if isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.Assign))
+        and (file, node.lineno) in places
+    ]
+    nodes = [node for unit in units for node in ast.walk(unit.node)]
+    if len(nodes) > MAX_NODES:
+        return []
+    for node in nodes:
+        if isinstance(node, (ast.For, ast.comprehension)):
+            node.iter = fill(f"{COUNTED}(a)", node.iter)
+        elif isinstance(node, ast.While):
+            node.test = fill(f"{STEP}(a)", node.test)
+    return units
+
+
+@contextlib.contextmanager
+def applied(changes: Sequence[Change]) -> Iterator[None]:
+    before = [(slot, slot.get()) for slot, _ in changes]
+    for slot, new in changes:
+        slot.set(new)
+    try:
+        yield
+    finally:
+        for slot, old in reversed(before):
+            slot.set(old)
+
+
+def fill(template: str, a: ast.AST, b: Any = None, at: ast.AST | None = None) -> Any:
+    """The template's expression with these nodes for `a` and `b`. Its `np` is the real NumPy."""
+    place = {key: getattr(at or a, key) for key in ast.expr._attributes}
+
+    def build(node: Any) -> Any:
+        if isinstance(node, list):
+            return [build(item) for item in node]
+        if not isinstance(node, ast.AST) or not node._fields:
+            return node
+        if isinstance(node, ast.Name) and node.id in ("a", "b"):
+            return a if node.id == "a" else b
+        fields = {field: build(getattr(node, field, None)) for field in node._fields}
+        return type(node)(**fields, **(place if node._attributes else {}))
+
+    return build(_parsed(template))
+
+
+def altered(node: Any, **fields: Any) -> Any:
+    new = ast.AST.__new__(type(node))
+    vars(new).update(vars(node), **fields)
+    return new
+
+
+def is_inserted(node: ast.AST) -> bool:
+    """Whether it is a call that the kit has put around the student's expression."""
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("__")
+
+
+def called_name(node: ast.AST) -> str:
+    function = getattr(node, "func", None)
+    return str(getattr(function, "attr", None) or getattr(function, "id", ""))
+
+
+def blocks_of(statement: ast.AST) -> Iterator[Slot]:
+    for field in ("body", "orelse", "finalbody"):
+        if isinstance(block := getattr(statement, field, None), list) and block:
+            yield Slot(statement, field)
+
+
+def is_display(statement: ast.stmt) -> bool:
+    """Also a docstring, and whatever else has no bearing on the result."""
+    node: Any = statement.value if isinstance(statement, ast.Expr) else None
+    while isinstance(node, (ast.Call, ast.Attribute)):
+        node = node.func if isinstance(node, ast.Call) else node.value
+    return isinstance(node, ast.Constant) or getattr(node, "id", "") in _DISPLAY
+
+
+@functools.cache
+def _parsed(template: str) -> ast.expr:
+    return ast.parse(template.replace("np.", "__np__."), mode="eval").body
+
+
+def _statements(block: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
+    for statement in block:
+        if not is_display(statement) and not isinstance(statement, (ast.Raise, ast.Assert)):
+            yield statement
+            for inner in blocks_of(statement):
+                yield from _statements(inner.get())
+
+
+def _sites(parent: ast.AST, statement: ast.stmt) -> Iterator[Site]:
+    """Inner expressions first, as Python works them out."""
+    for field, value in ast.iter_fields(parent):
+        if field in ("annotation", "returns", "decorator_list", "pattern", "cases", "handlers"):
+            continue
+        for position, child in enumerate(value) if isinstance(value, list) else [(None, value)]:
+            if isinstance(child, ast.AST) and not isinstance(child, (ast.stmt, ast.JoinedStr)):
+                yield from _sites(child, statement)
+                is_own = field != "func" and not is_inserted(child) and not _is_module(child)
+                if isinstance(child, ast.expr) and is_own:
+                    yield Site(Slot(parent, field, position), child, statement)
+
+
+def _is_module(node: ast.AST) -> bool:
+    if isinstance(node, ast.Attribute):
+        return node.attr in ("linalg", "special", "stats", "random") and _is_module(node.value)
+    return getattr(node, "id", "") in ("np", "numpy", "scipy", "math")

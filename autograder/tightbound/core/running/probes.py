@@ -1,0 +1,97 @@
+"""Runs edited versions of the student's definitions, and notes their steps and values."""
+
+from __future__ import annotations
+
+import contextlib
+import marshal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from tightbound.core.running.swapping import Namespace, swapped
+
+Patch = tuple[str, str, bytes]  # A file, a name that it defines, and new code that defines it.
+# Names that patched code calls.
+COUNTED, STEP, SEEN = "__counted__", "__step__", "__seen__"
+_SAMPLE = 64
+T = TypeVar("T")
+
+
+class OutOfSteps(BaseException):
+    """A count, and not a clock, ends an edit's endless loop."""
+
+
+class Probe:
+    def __init__(
+        self, namespaces: Sequence[Namespace], homes: Mapping[str, Namespace], fuel: int
+    ) -> None:
+        self.fuel = fuel
+        self.steps = 0
+        self.keeps_every_value = False
+        self._end = 0
+        self._seen: dict[int, list[Any]] = {}
+        self._namespaces = [*namespaces, *homes.values()]
+        self._homes = homes
+
+    def refuel(self) -> None:
+        self._end = self.steps + self.fuel
+
+    @contextlib.contextmanager
+    def installed(self) -> Iterator[None]:
+        names = {COUNTED: self._counted, STEP: self._step, SEEN: self._see, "__np__": np}
+        for namespace in self._namespaces:
+            namespace.update(names)
+        try:
+            yield
+        finally:
+            for namespace in self._namespaces:
+                for name in names:
+                    namespace.pop(name, None)
+
+    @contextlib.contextmanager
+    def patched(self, patches: Iterable[Patch]) -> Iterator[None]:
+        with contextlib.ExitStack() as undo:
+            for file, name, code in patches:
+                home, defined = self._homes.get(file, self._namespaces[0]), dict[str, Any]()
+                exec(marshal.loads(code), home, defined)
+                undo.enter_context(swapped(name, defined[name], [home, *self._namespaces]))
+            yield
+
+    def seen(self) -> list[tuple[Any, ...]]:
+        """For each place: its index, its value's shape, whether that is whole, and samples."""
+        records = self._seen.items()
+        if self.keeps_every_value:
+            return [(i, *rest, [np.concatenate([[], *all_of])]) for i, (*rest, all_of) in records]
+        return [(index, *record) for index, record in records]
+
+    def _step(self, value: T) -> T:
+        self.steps += 1
+        if self.steps > self._end:
+            raise OutOfSteps
+        return value
+
+    def _counted(self, items: Iterable[T]) -> Iterator[T]:
+        return map(self._step, items)
+
+    def _see(self, index: int, value: T) -> T:
+        array = _numbers_in(value)
+        record = self._seen.setdefault(index, [None, False, []])
+        if array is not None:
+            record[:2] = array.shape, array.dtype.kind != "f"
+            if self.keeps_every_value:
+                record[2].append(array.astype(float).ravel())
+            else:
+                record[2][2:] = [array.flat[:_SAMPLE].astype(float)]
+        return value
+
+
+def _numbers_in(value: Any) -> np.ndarray | None:
+    if not isinstance(value, (np.ndarray, np.generic, float, int, list)):
+        return None
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        return None
+    array = array.real if array.dtype.kind == "c" else array
+    return array if array.dtype.kind in "biuf" else None

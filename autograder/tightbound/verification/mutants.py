@@ -1,0 +1,118 @@
+"""Small automatic changes to a reference function. `verify` proves that the graders catch each."""
+
+from __future__ import annotations
+
+import ast
+import copy
+from collections.abc import Callable, Iterator
+from typing import Any
+
+_OPERATORS: dict[type, type[ast.operator]] = {ast.Add: ast.Sub, ast.Sub: ast.Add}
+_OPERATORS |= {ast.Mult: ast.Div, ast.Div: ast.Mult, ast.MatMult: ast.Mult}
+_COMPARISONS = {ast.Lt: ast.Gt, ast.Gt: ast.Lt, ast.LtE: ast.GtE, ast.GtE: ast.LtE}
+_COMPARISONS |= {ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
+_OPPOSITES = {"sum": "mean", "min": "max", "argmin": "argmax", "minimum": "maximum"}
+_OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
+_DROPPABLE_CALLS = {"log", "exp", "sqrt", "abs", "inv", "tanh"}
+
+
+def mutants_of(source: str, function: str) -> dict[str, Callable[..., Any]]:
+    """Mutants of the function and of the private helpers that it calls, by label.
+
+    A label, such as "n - 1 => n + 1", quotes the reference, so it is for staff alone.
+    """
+    module = ast.parse(source)
+    whole = compile(module, "<reference>", "exec")
+    definitions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
+    names = [function]
+    for name in names:
+        used = [node.id for node in ast.walk(definitions[name]) if isinstance(node, ast.Name)]
+        names += [
+            n for n in dict.fromkeys(used) if n[0] == "_" and n in definitions and n not in names
+        ]
+    mutants: dict[str, Callable[..., Any]] = {}
+    for name in names:
+        definition = copy.deepcopy(definitions[name])
+        for change in (m for node in definition.body for m in _mutate_in_place(node)):
+            label = next(
+                label
+                for repeat in range(1, 1000)
+                if (label := change + (f" #{repeat}" if repeat > 1 else "")) not in mutants
+            )
+            tree = ast.fix_missing_locations(ast.Module([definition], []))
+            namespace: dict[str, Any] = {}
+            exec(whole, namespace)
+            exec(compile(tree, "<mutant>", "exec"), namespace)
+            mutants[label] = namespace[function]
+    return mutants
+
+
+def _mutate_in_place(parent: ast.AST) -> Iterator[str]:
+    """Yields while the tree holds each change, and puts the original back."""
+    for field, value in ast.iter_fields(parent):
+        children = value if isinstance(value, list) else [value]
+        for index, child in enumerate(children):
+            if not isinstance(child, ast.AST) or field == "annotation":
+                continue
+            for changed in _changes(child, parent):
+                before = _context(child, parent)
+                _put(parent, field, index, changed)
+                yield f"{before} => {_context(changed, parent, child)}"
+                _put(parent, field, index, child)
+            yield from _mutate_in_place(child)
+
+
+def _put(parent: ast.AST, field: str, index: int, node: ast.AST) -> None:
+    if isinstance(getattr(parent, field), list):
+        getattr(parent, field)[index] = node
+    else:
+        setattr(parent, field, node)
+
+
+def _context(node: ast.AST, parent: ast.AST, original: ast.AST | None = None) -> str:
+    """A bare constant says nothing about where it stands, so its parent is shown."""
+    bare = isinstance(original or node, ast.Constant)
+    return ast.unparse(parent if bare else node).partition("\n")[0]
+
+
+def _changes(node: ast.AST, parent: ast.AST) -> Iterator[ast.AST]:
+    if isinstance(parent, ast.keyword) and parent.arg == "axis":
+        if isinstance(node, ast.Constant | ast.UnaryOp):
+            yield ast.Constant(int(ast.unparse(node) == "0"))
+            yield ast.Constant(None)
+        return
+    match node:
+        case ast.BinOp():
+            yield from _changes_of_operation(node)
+        case ast.AugAssign(target, operator, value) if type(operator) in _OPERATORS:
+            other = _OPERATORS[type(operator)]
+            yield ast.AugAssign(target, other(), value)
+        case ast.UnaryOp(ast.USub(), operand):
+            yield operand
+        case ast.Constant(number) if type(number) in (int, float):
+            yield ast.Constant(number + 1)  # type: ignore[operator]
+        case ast.Compare(left, [operator], right) if type(operator) in _COMPARISONS:
+            yield ast.Compare(left, [_COMPARISONS[type(operator)]()], right)
+        case ast.Attribute(value, "T"):
+            yield value
+        case ast.Attribute(value, name, ast.Load()) if name in _OPPOSITES:
+            yield ast.Attribute(value, _OPPOSITES[name], ast.Load())
+        case ast.Call(ast.Attribute(_, name) | ast.Name(name), [argument]) if (
+            name in _DROPPABLE_CALLS
+        ):
+            yield argument
+
+
+def _changes_of_operation(node: ast.BinOp) -> Iterator[ast.AST]:
+    if type(node.op) in _OPERATORS:
+        other = _OPERATORS[type(node.op)]
+        yield ast.BinOp(node.left, other(), node.right)
+    yield node.left
+    if isinstance(node.op, ast.Add | ast.Mult | ast.MatMult):
+        yield node.right
+    if isinstance(node.op, ast.MatMult):
+        yield ast.BinOp(node.right, node.op, node.left)
+        # By convention a capital marks a matrix. A vector is its own transpose.
+        if isinstance(node.right, ast.Name) and node.right.id[0].isupper():
+            transposed = ast.Attribute(node.right, "T", ast.Load())
+            yield ast.BinOp(node.left, node.op, transposed)
