@@ -11,6 +11,8 @@ Throughout:
   rng, a numpy.random.Generator. The order in which you draw them is up to you.
 - A function may call the ones above it.
 - You may use the standard library, NumPy and SciPy, but not sklearn, scipy.cluster or autodiff.
+- Data may be in any unit, so do not round, clip, floor or add to a value unless told to.
+  Outside the hard cases, a guard of up to 1e-10 in a denominator or under a root costs nothing.
 - A hard case asks for the accurate value, not merely a finite one.
 """
 

@@ -9,6 +9,9 @@ Throughout:
 - No function changes its arguments. A function may call the ones above it, except that pca_svd
   must not call pca_eig.
 - You may use the standard library, NumPy and SciPy, but not sklearn, scipy.cluster or autodiff.
+- Data may be in any unit, so do not round, clip, floor or add to a value unless told to.
+  Outside the hard cases a small guard costs nothing: up to 1e-10 in a logarithm or a
+  denominator, and up to 1e-6 on a covariance's diagonal.
 - A hard case asks for the accurate value, not merely a finite one.
 """
 

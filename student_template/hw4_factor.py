@@ -10,6 +10,9 @@ Throughout:
   k = 1 must work too.
 - No function changes its arguments. A function may call the ones above it.
 - You may use the standard library, NumPy and SciPy, but not sklearn, scipy.cluster or autodiff.
+- Data may be in any unit, so do not round, clip, floor or add to a value unless told to.
+  Outside the hard cases a small guard costs nothing: up to 1e-10 in a logarithm or a
+  denominator, and up to 1e-6 on a covariance's diagonal.
 - A hard case asks for the accurate value, not merely a finite one.
 """
 

@@ -1,6 +1,6 @@
 """What the answers of hw2_em look like."""
 
-from tightbound.checks import Choice, Choices, Number, Numbers, YesNo
+from tightbound.checks import Choice, Choices, Number, Numbers, Share, YesNo
 
 RETURNS = {
     "m_step": ["phi", "mus", "Sigmas"],
@@ -10,13 +10,13 @@ RETURNS = {
 
 sc1_log_px = Number()
 sc1_bound = Number()
-sc1_tight_q = Numbers(2)
+sc1_tight_q = Numbers(2, Share())
 
 sc2_chain = Choices(3, "convexity", "lower bound", "tightness", "independence", "M-step")
 sc2_partial_m_step = YesNo()
 
-sc3_w1 = Number()
-sc3_density_only = Number()
+sc3_w1 = Share()
+sc3_density_only = Share()
 
 sc5_mean = Choice(
     a="it is symmetric", b="it is diagonal", c="it has full rank", d="its determinant is 1"

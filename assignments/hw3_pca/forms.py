@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tightbound.checks import Direction, Number, YesNo
+from tightbound.checks import Direction, Share, YesNo
 
 RETURNS = {
     "standardize": ["Z", "mean", "scale"],
@@ -12,7 +12,7 @@ RETURNS = {
 }
 
 sc4_direction = Direction(2)
-sc4_share = Number()
+sc4_share = Share()
 sc4_unique = YesNo()
 
 

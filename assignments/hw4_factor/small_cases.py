@@ -4,7 +4,7 @@ from numpy import array
 
 CASES = {
     "fa_log_likelihood": [
-        (array([[1.0]]), array([1.0]), array([[1.0]]), array([1.0])),
+        (array([[1.0], [1.0]]), array([1.0]), array([[1.0]]), array([1.0])),
         (array([[1.0], [5.0]]), array([1.0]), array([[1.0]]), array([3.0])),
         (
             array([[1.0, 2.0], [3.0, 3.0], [2.0, 5.0]]),
@@ -20,7 +20,7 @@ CASES = {
         ),
     ],
     "fa_e_step": [
-        (array([[3.0]]), array([1.0]), array([[1.0]]), array([1.0])),
+        (array([[1.0], [3.0]]), array([1.0]), array([[1.0]]), array([1.0])),
         (array([[1.0], [5.0]]), array([1.0]), array([[2.0]]), array([4.0])),
         (
             array([[1.0, 2.0], [3.0, 3.0], [2.0, 5.0]]),
@@ -36,7 +36,7 @@ CASES = {
         ),
     ],
     "fa_m_step": [
-        (array([[3.0]]), array([1.0]), array([[1.0]]), array([[1.0]])),
+        (array([[3.0], [-1.0]]), array([1.0]), array([[1.0], [-1.0]]), array([[1.0]])),
         (array([[2.0], [5.0]]), array([1.0]), array([[0.0], [2.0]]), array([[0.5]])),
         (
             array([[1.0, 3.0], [3.0, 3.0], [2.0, 6.0]]),
@@ -51,7 +51,13 @@ CASES = {
             array([[0.5, 0.25], [0.25, 0.5]]),
         ),
         # Hard case: one entry of psi is below the floor.
-        (array([[3.0, 6.0]]), array([1.0, 2.0]), array([[1.0]]), array([[1.0]]), 3.0),
+        (
+            array([[3.0, 6.0], [-1.0, -2.0]]),
+            array([1.0, 2.0]),
+            array([[1.0], [-1.0]]),
+            array([[1.0]]),
+            3.0,
+        ),
     ],
     "fit_fa": [
         (array([[1.0], [5.0]]), array([[1.0]]), array([1.0]), 0),

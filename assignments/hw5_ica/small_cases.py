@@ -48,12 +48,12 @@ CASES = {
         ),
     ],
     "fit_ica": [
-        (array([[1.0]]), array([[2.0]]), 0.5, 0),
-        (array([[0.0]]), array([[2.0]]), 0.5, 1),
+        (array([[1.0], [-1.0]]), array([[2.0]]), 0.5, 0),
+        (array([[0.0], [0.0]]), array([[2.0]]), 0.5, 1),
         (array([[1.0], [-0.5]]), array([[2.0]]), 0.5, 2),
         (array([[1.0, 0.0], [-1.0, 1.0], [2.0, -0.5]]), array([[1.0, 2.0], [1.0, 0.0]]), 0.25, 2),
         # Steps too small to change the likelihood much are still taken.
-        (array([[1.0]]), array([[1.5]]), 0.0001, 3),
+        (array([[1.0], [-1.0]]), array([[1.5]]), 0.0001, 3),
     ],
     "source_signs": [
         (array([[1.0], [-1.0]]),),

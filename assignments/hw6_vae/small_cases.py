@@ -83,7 +83,7 @@ CASES = {
         (array([[1000.0, 960.0], [1000.0, 1000.0]]), array([0, 1])),
     ],
     "masked_token_loss": [
-        (array([[0.0, 0.0]]), array([1]), array([True])),
+        (array([[0.0, 0.0], [0.0, 0.0]]), array([0, 1]), array([True, True])),
         (array([[0.0, 1.0], [2.0, 0.0]]), array([0, 1]), array([False, True])),
         (array([[0.0, 1.0], [2.0, 0.0], [1.0, 4.0]]), array([0, 1, 1]), array([True, True, True])),
         (

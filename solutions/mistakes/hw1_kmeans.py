@@ -554,6 +554,13 @@ def nearly_no_change(X: Array, centers: Array, max_iter: int = 100) -> Run:
     return centers, labels, history
 
 
+@mistake("kmeans", "stops-too-soon", STOPS_EARLY, credit="convention")
+def nearly_no_gain(X: Array, centers: Array, max_iter: int = 100) -> Run:
+    gains = -np.diff(ref.kmeans(X, centers, max_iter)[2])
+    rounds = next((t + 1 for t, gain in enumerate(gains) if gain < 1e-6), max_iter)
+    return ref.kmeans(X, centers, rounds)
+
+
 @mistake(
     "kmeans",
     "start-returned",
@@ -587,6 +594,16 @@ def by_fourth_power(X: Array, k: int, rng: Rng) -> Array:
 @mistake("kmeans_pp_init", "uniform-centres", UNIFORM, credit="idea_missing")
 def uniform_rows(X: Array, k: int, rng: Rng) -> Array:
     return X[rng.permutation(len(X))[:k]]
+
+
+@mistake(
+    "kmeans_pp_init",
+    "first-rows",
+    "These are the first k rows of X, whatever rng draws. Each centre is a random draw.",
+    credit="nothing",
+)
+def first_rows(X: Array, k: int, rng: Rng) -> Array:
+    return X[:k]
 
 
 @mistake(
@@ -657,7 +674,6 @@ def greedy_choice(X: Array, k: int, rng: Rng) -> Array:
     "fixed-first-centre",
     "With k = 1, every call returns the same row. The first centre is a uniform draw over all n "
     "rows, made with the rng that you are given.",
-    credit="convention",
 )
 def always_from_row_zero(X: Array, k: int, rng: Rng) -> Array:
     return _draw(X, k, rng, _nearest, 0)
@@ -743,6 +759,16 @@ def uniform_starts(X: Array, k: int, n_init: int, rng: Rng) -> Best:
 @mistake("kmeans_restarts", "run-cut-short", CUT_SHORT, credit="convention")
 def ten_rounds(X: Array, k: int, n_init: int, rng: Rng) -> Best:
     return _lowest(_runs(X, k, n_init, rng, max_iter=10))
+
+
+@mistake(
+    "kmeans_restarts",
+    "kmeans-not-run",
+    "The centres that come back are rows of X, as a start is. Return those that kmeans ends with.",
+    credit="idea_missing",
+)
+def only_starts(X: Array, k: int, n_init: int, rng: Rng) -> Best:
+    return _lowest(_runs(X, k, n_init, rng, max_iter=0))
 
 
 @mistake("kmeans_restarts", "runs-mixed-up", MIXED)

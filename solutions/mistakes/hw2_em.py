@@ -19,6 +19,13 @@ UNBIASED = (
     "Maximum likelihood divides by the effective count itself, with no correction for bias. "
     "np.cov corrects by default."
 )
+TIGHT = (
+    "It is right on ordinary inputs, but not where a variance is very small. Look for a floor, a "
+    "threshold or an added constant: a guard on a covariance's diagonal may be 1e-6 at most."
+)
+RIDGE = (
+    "Something extra is added to the diagonal of the covariance. A guard there may be 1e-6 at most."
+)
 SCALED_TOLERANCE = (
     "It stops too soon. tol bounds the gain of the summed likelihood itself: not the gain per "
     "sample, nor the gain as a share of the likelihood."
@@ -58,6 +65,10 @@ def _with_covariances(X: Array, W: Array, scatter: Array, divisors: Array) -> Mi
 def _with_ridge(X: Array, W: Array, amounts: Array) -> Mixture:
     phi, mus, S = ref.m_step(X, W)
     return phi, mus, S + amounts[:, None, None] * np.eye(X.shape[1])
+
+
+def _floored(Sigmas: Array) -> Array:
+    return np.where(np.eye(Sigmas.shape[-1]), np.maximum(Sigmas, 1e-3), Sigmas)
 
 
 def _fit_until(X: Array, start: Mixture, rounds: int, done: Callable[[float, float], bool]) -> Fit:
@@ -137,8 +148,8 @@ def determinant_not_logged(X: Array, mu: Array, Sigma: Array) -> Array:
 @mistake(
     "log_gaussian",
     "cholesky-determinant",
-    "The diagonal of a Cholesky factor multiplies to the square root of the determinant, not "
-    "to the determinant.",
+    "The log determinant counts half as much as it should. If you take it from a Cholesky factor, "
+    "mind that the factor's determinant is only the square root of Sigma's.",
 )
 def cholesky_determinant(X: Array, mu: Array, Sigma: Array) -> Array:
     return ref.log_gaussian(X, mu, Sigma) + _log_det(Sigma) / 4
@@ -213,6 +224,16 @@ def log_of_guarded_density(X: Array, mu: Array, Sigma: Array) -> Array:
     return np.log(np.exp(ref.log_gaussian(X, mu, Sigma)) + 1e-300)
 
 
+@mistake("log_gaussian", "small-variance-raised", TIGHT, credit="convention")
+def density_with_a_floor(X: Array, mu: Array, Sigma: Array) -> Array:
+    return ref.log_gaussian(X, mu, _floored(Sigma))
+
+
+@mistake("log_gaussian", "ridge-added", RIDGE, credit="convention")
+def density_with_a_ridge(X: Array, mu: Array, Sigma: Array) -> Array:
+    return ref.log_gaussian(X, mu, Sigma + 1e-3 * np.eye(len(mu)))
+
+
 @mistake(
     "log_joint",
     "prior-left-out",
@@ -268,6 +289,11 @@ def joint_normalised(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
 )
 def one_covariance_for_all(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     return ref.log_joint(X, phi, mus, Sigmas[[0] * len(phi)])
+
+
+@mistake("log_joint", "small-variance-raised", TIGHT, credit="convention")
+def joint_with_a_floor(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
+    return ref.log_joint(X, phi, mus, _floored(Sigmas))
 
 
 @mistake(
@@ -328,7 +354,7 @@ def summed_over_samples_first(X: Array, phi: Array, mus: Array, Sigmas: Array) -
 @mistake(
     "log_likelihood",
     "maximum-not-restored",
-    "The largest term is taken out for safety and never put back.",
+    "Each sample's largest log joint is missing. If you take it out before exp, put it back.",
 )
 def maximum_not_restored(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     log_p = ref.log_joint(X, phi, mus, Sigmas)
@@ -349,6 +375,11 @@ def expected_log_joint(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float
 @mistake("log_likelihood", "underflow", UNDERFLOW, credit="convention")
 def likelihood_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
     return float(np.log(np.exp(ref.log_joint(X, phi, mus, Sigmas)).sum(axis=1)).sum())
+
+
+@mistake("log_likelihood", "small-variance-raised", TIGHT, credit="convention")
+def likelihood_with_a_floor(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:
+    return ref.log_likelihood(X, phi, mus, _floored(Sigmas))
 
 
 @mistake(
@@ -428,6 +459,11 @@ def determinants_cancelled(X: Array, phi: Array, mus: Array, Sigmas: Array) -> A
 def guarded_posterior_underflows(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
     joint = np.exp(ref.log_joint(X, phi, mus, Sigmas))
     return joint / (joint.sum(axis=1, keepdims=True) + 1e-300)
+
+
+@mistake("e_step", "small-variance-raised", TIGHT, credit="convention")
+def posterior_with_a_floor(X: Array, phi: Array, mus: Array, Sigmas: Array) -> Array:
+    return ref.e_step(X, phi, mus, _floored(Sigmas))
 
 
 @mistake(
@@ -605,7 +641,8 @@ def covariance_about_global_mean(X: Array, W: Array) -> Mixture:
 @mistake(
     "m_step",
     "weights-squared",
-    "Both factors of the outer product are weighted, so each weight counts twice.",
+    "Each weight enters the covariance squared, as when both factors of the outer product are "
+    "weighted.",
 )
 def weights_squared(X: Array, W: Array) -> Mixture:
     scatter = _scatter(X, W**2, ref.m_step(X, W)[1])
@@ -650,6 +687,17 @@ def mean_over_n(X: Array, W: Array) -> Mixture:
     return N / len(X), mus, _scatter(X, W, mus) / N[:, None, None]
 
 
+@mistake("m_step", "ridge-added", RIDGE, credit="convention")
+def ridge_added(X: Array, W: Array) -> Mixture:
+    return _with_ridge(X, W, np.full(W.shape[1], 1e-3))
+
+
+@mistake("m_step", "small-variance-raised", TIGHT, credit="convention")
+def variances_floored(X: Array, W: Array) -> Mixture:
+    phi, mus, Sigmas = ref.m_step(X, W)
+    return phi, mus, _floored(Sigmas)
+
+
 @mistake(
     "m_step_map",
     "penalty-ignored",
@@ -688,7 +736,10 @@ def penalty_over_phi(X: Array, W: Array, lam: float) -> Mixture:
 
 
 @mistake(
-    "m_step_map", "penalty-halved", "The log density has a factor 1/2 as well, and the two cancel."
+    "m_step_map",
+    "penalty-halved",
+    "The penalty widens each covariance by half as much as it should. The log density has a "
+    "factor 1/2 as well, and the two cancel.",
 )
 def penalty_halved(X: Array, W: Array, lam: float) -> Mixture:
     return ref.m_step_map(X, W, lam / 2)
@@ -702,6 +753,17 @@ def penalty_halved(X: Array, W: Array, lam: float) -> Mixture:
 def penalty_on_every_entry(X: Array, W: Array, lam: float) -> Mixture:
     phi, mus, Sigmas = ref.m_step(X, W)
     return phi, mus, Sigmas + (lam / W.sum(axis=0))[:, None, None]
+
+
+@mistake("m_step_map", "ridge-added", RIDGE, credit="convention")
+def ridge_beside_the_penalty(X: Array, W: Array, lam: float) -> Mixture:
+    return _with_ridge(X, W, lam / W.sum(axis=0) + 1e-3)
+
+
+@mistake("m_step_map", "small-variance-raised", TIGHT, credit="convention")
+def penalised_variances_floored(X: Array, W: Array, lam: float) -> Mixture:
+    phi, mus, Sigmas = ref.m_step_map(X, W, lam)
+    return phi, mus, _floored(Sigmas)
 
 
 @mistake(
@@ -734,7 +796,7 @@ def history_lacks_end(
 @mistake(
     "fit_gmm",
     "one-round-short",
-    "max_iter counts rounds, not entries of history.",
+    "One round too few is run. max_iter counts rounds, not entries of history.",
     credit="convention",
 )
 def one_round_short(
@@ -774,7 +836,8 @@ def tolerance_per_sample(
 @mistake(
     "fit_gmm",
     "gain-backwards",
-    "It always stops after one round. Old minus new is never positive, so it is always below tol.",
+    "It always stops after one round. Is the gain the wrong way round, or the return inside the "
+    "loop?",
 )
 def gain_backwards(
     X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
@@ -825,10 +888,18 @@ def history_per_sample(
     return phi, mus, Sigmas, [value / len(X) for value in history]
 
 
+@mistake("fit_gmm", "small-variance-raised", TIGHT, credit="convention")
+def fit_with_a_floor(
+    X: Array, phi: Array, mus: Array, Sigmas: Array, max_iter: int = 100, tol: float = 1e-6
+) -> Fit:
+    phi, mus, Sigmas, history = ref.fit_gmm(X, phi, mus, Sigmas, max_iter, tol)
+    return phi, mus, _floored(Sigmas), history
+
+
 @mistake(
     "bic",
     "weights-all-free",
-    "The weights sum to 1, so the last one is not free.",
+    "One parameter too many is counted. The weights sum to 1, so are all k of them free?",
     credit="convention",
 )
 def weights_all_free(X: Array, phi: Array, mus: Array, Sigmas: Array) -> float:

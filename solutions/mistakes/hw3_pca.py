@@ -44,6 +44,11 @@ SAMPLES_AS_FEATURES = (
     "for a variable unless it is told otherwise."
 )
 WRONG_CENTRE = "The data is not centred on its mean sample. Each column has a mean of its own."
+NO_VARIANCE = (
+    "It is right on ordinary inputs, but not where the data span fewer than k directions. The rest "
+    "have variance 0, and their rows are still orthonormal. Do not divide by a variance or a "
+    "singular value, drop it, or raise it to a floor."
+)
 OWN_MEAN = (
     "This centres on X's own mean. New data must be measured from the mean that is given, or it "
     "lands in another coordinate system than the data that was fitted."
@@ -379,6 +384,12 @@ def eig_shares(X: Array, k: int) -> Axes:
     return _top(_covariance(X) / X.var(axis=0).sum(), k)
 
 
+@mistake("pca_eig", "zero-variance-mishandled", NO_VARIANCE, credit="convention")
+def eig_floored(X: Array, k: int) -> Axes:
+    components, variances = ref.pca_eig(X, k)
+    return components, np.maximum(variances, 1e-4)
+
+
 @mistake("pca_svd", "divides-by-n-minus-1", UNBIASED, credit="convention")
 def svd_unbiased(X: Array, k: int) -> Axes:
     components, variances = ref.pca_svd(X, k)
@@ -447,6 +458,12 @@ def svd_of_a_product(X: Array, k: int) -> Axes:
         return ref.pca_eig(X, k)
     weights, variances = _top(_centred(X) @ _centred(X).T / len(X), k)
     return weights @ _centred(X) / np.sqrt(len(X) * variances)[:, None], variances
+
+
+@mistake("pca_svd", "zero-variance-mishandled", NO_VARIANCE, credit="convention")
+def svd_divided_by_singular_values(X: Array, k: int) -> Axes:
+    U, s, _ = np.linalg.svd(_centred(X), full_matrices=False)
+    return (U.T @ _centred(X) / (s[:, None] + 1e-10))[:k], s[:k] ** 2 / len(X)
 
 
 @mistake("project", "own-mean", OWN_MEAN)

@@ -30,6 +30,10 @@ FLOOR_IGNORED = (
     "An entry of psi stays below the floor that was passed in. Use that argument, and not a fixed"
     " number."
 )
+TIGHT = (
+    "It is right on ordinary inputs, but not where a noise variance is very small. Look for a "
+    "floor, a threshold or an added constant: a guard on a variance may be 1e-6 at most."
+)
 UNSORTED = (
     "The eigenpairs that you keep are not those with the k largest eigenvalues. eigh lists the "
     "smallest first, and eig promises no order at all."
@@ -245,6 +249,11 @@ def features_independent(X: Array, mu: Array, Lambda: Array, psi: Array) -> floa
     return ref.fa_log_likelihood(X, mu, 0 * Lambda, np.diag(_covariance(Lambda, psi)))
 
 
+@mistake("fa_log_likelihood", "small-variance-raised", TIGHT, credit="convention")
+def likelihood_with_a_floor(X: Array, mu: Array, Lambda: Array, psi: Array) -> float:
+    return ref.fa_log_likelihood(X, mu, Lambda, np.maximum(psi, 1e-3))
+
+
 @mistake("fa_e_step", "mu-ignored", OWN_MEAN)
 def posterior_about_own_mean(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
     return ref.fa_e_step(X, X.mean(axis=0), Lambda, psi)
@@ -351,6 +360,11 @@ def noise_for_covariance(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair
 )
 def psi_inverted(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
     return ref.fa_e_step(X, mu, Lambda, 1 / psi)
+
+
+@mistake("fa_e_step", "small-variance-raised", TIGHT, credit="convention")
+def posterior_with_a_floor(X: Array, mu: Array, Lambda: Array, psi: Array) -> Pair:
+    return ref.fa_e_step(X, mu, Lambda, np.maximum(psi, 1e-3))
 
 
 @mistake(
@@ -910,3 +924,9 @@ def features_reversed(X: Array, k: int) -> tuple[Array, Array, float]:
 def positive_eigenvalues_averaged(X: Array, k: int) -> Ppca:
     values, vectors = _descending(_scatter(X))
     return _closed_form(X, k, values[: len(X) - 1], vectors)
+
+
+@mistake("ppca_fit", "small-variance-raised", TIGHT, credit="convention")
+def noise_floored(X: Array, k: int) -> Ppca:
+    mu, Lambda, sigma2 = ref.ppca_fit(X, k)
+    return mu, Lambda, max(sigma2, 1e-3)

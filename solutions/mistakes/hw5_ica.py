@@ -43,6 +43,15 @@ SCORE_SIGN = (
     "The term with the data has the wrong sign. log g' falls as y grows past 0, so its derivative "
     "is negative there."
 )
+LAPLACE = (
+    "The score is -sign(y), which belongs to a Laplace density. Here a source's density is the "
+    "sigmoid's derivative, g'."
+)
+PLAIN_TANH = "The score is -tanh(y). 1 - 2 g(y) is a tanh too, but compare their slopes at 0."
+CDF_SCORE = (
+    "1 - g is the derivative of log g. The density is g' = g (1 - g), and both of its factors "
+    "have a derivative."
+)
 DESCENT = "The step goes downhill. A likelihood is maximised, so move with the gradient."
 STEP_ONLY = "This is the change in W. Return the new W."
 CENTRED = "X is centred inside this function. Use it as it is given: centring is the job of whiten."
@@ -203,8 +212,8 @@ def whiten_colours(X: Array) -> Whitening:
 @mistake(
     "whiten",
     "only-rotated",
-    "K only turns the data, so its total variance is unchanged. Each principal direction needs "
-    "rescaling too.",
+    "K leaves every length as it is, so the total variance is unchanged. Each principal direction "
+    "needs rescaling.",
     credit="idea_missing",
 )
 def whiten_only_rotates(X: Array) -> Whitening:
@@ -298,6 +307,29 @@ def whiten_entrywise_power(X: Array) -> Whitening:
 @mistake("whiten", "entrywise-root", ENTRYWISE_ROOT, credit="partial")
 def whiten_entrywise_root(X: Array) -> Whitening:
     return _mapped_by(np.linalg.inv(np.sqrt(_covariance(X))), X)
+
+
+@mistake(
+    "whiten",
+    "ridge-added",
+    "K whitens a covariance with something added to its diagonal, or to each eigenvalue, so Z's "
+    "variances fall short of 1. A guard there may be 1e-6 at most.",
+    credit="convention",
+)
+def whiten_with_a_ridge(X: Array) -> Whitening:
+    return _mapped_by(_power(_covariance(X) + 1e-2 * np.eye(X.shape[1]), -0.5), X)
+
+
+@mistake(
+    "whiten",
+    "small-variance-raised",
+    "It is right on ordinary inputs, but not where a variance is very small. Look for a floor, a "
+    "threshold or an added constant: a guard on a variance may be 1e-6 at most.",
+    credit="convention",
+)
+def whiten_with_a_floor(X: Array) -> Whitening:
+    variances, axes = np.linalg.eigh(_covariance(X))
+    return _mapped_by((axes / np.sqrt(np.maximum(variances, 1e-3))).T, X)
 
 
 @mistake(
@@ -427,6 +459,15 @@ def likelihood_density_not_logged(W: Array, X: Array) -> float:
 
 @mistake(
     "mean_log_likelihood",
+    "laplace-density",
+    "This is the likelihood of Laplace sources. Here a source's density is g'.",
+)
+def likelihood_for_laplace(W: Array, X: Array) -> float:
+    return _likelihood_from(-np.abs(X @ W.T) - np.log(2), W)
+
+
+@mistake(
+    "mean_log_likelihood",
     "softplus-counted-once",
     "The denominator of g' is squared, so its logarithm counts twice.",
 )
@@ -472,7 +513,7 @@ def likelihood_with_a_floor(W: Array, X: Array) -> float:
 @mistake(
     "mean_log_likelihood",
     "determinant-sign-kept",
-    "The sign from slogdet multiplies the logarithm. Only the size of the determinant counts.",
+    "log |det W| is multiplied by the sign of the determinant. Only its size counts.",
 )
 def determinant_sign_kept(W: Array, X: Array) -> float:
     sign, log_det = np.linalg.slogdet(W)
@@ -553,23 +594,19 @@ def gradient_score_negated(W: Array, X: Array) -> Array:
     return np.linalg.inv(W).T - _data_term(W, X)
 
 
-@mistake(
-    "ica_gradient",
-    "score-of-the-sigmoid",
-    "1 - g is the derivative of log g. The density is g' = g (1 - g), and both of its factors "
-    "have a derivative.",
-)
+@mistake("ica_gradient", "score-of-the-sigmoid", CDF_SCORE)
 def gradient_of_log_sigmoid(W: Array, X: Array) -> Array:
     return _gradient_from(1 - _sigmoid(X @ W.T), W, X)
 
 
-@mistake(
-    "ica_gradient",
-    "tanh-not-halved",
-    "1 - 2 g(y) is a tanh, but not of y itself. Compare their slopes at 0.",
-)
+@mistake("ica_gradient", "tanh-not-halved", PLAIN_TANH)
 def gradient_plain_tanh(W: Array, X: Array) -> Array:
     return _gradient_from(-np.tanh(X @ W.T), W, X)
+
+
+@mistake("ica_gradient", "laplace-score", LAPLACE)
+def gradient_for_laplace(W: Array, X: Array) -> Array:
+    return _gradient_from(-np.sign(X @ W.T), W, X)
 
 
 @mistake(
@@ -654,6 +691,21 @@ def sgd_over_d(W: Array, x: Array, lr: float) -> Array:
 @mistake("ica_sgd_step", "score-sign", SCORE_SIGN)
 def sgd_score_negated(W: Array, x: Array, lr: float) -> Array:
     return W + lr * (np.linalg.inv(W).T - _data_term(W, x[None]))
+
+
+@mistake("ica_sgd_step", "laplace-score", LAPLACE)
+def sgd_for_laplace(W: Array, x: Array, lr: float) -> Array:
+    return W + lr * _gradient_from(-np.sign(x[None] @ W.T), W, x[None])
+
+
+@mistake("ica_sgd_step", "tanh-not-halved", PLAIN_TANH)
+def sgd_plain_tanh(W: Array, x: Array, lr: float) -> Array:
+    return W + lr * _gradient_from(-np.tanh(x[None] @ W.T), W, x[None])
+
+
+@mistake("ica_sgd_step", "score-of-the-sigmoid", CDF_SCORE)
+def sgd_of_log_sigmoid(W: Array, x: Array, lr: float) -> Array:
+    return W + lr * _gradient_from(1 - _sigmoid(x[None] @ W.T), W, x[None])
 
 
 @mistake("ica_sgd_step", "w-not-transposed", W_NOT_TRANSPOSED)
@@ -763,6 +815,16 @@ def natural_data_summed(W: Array, X: Array) -> Array:
 @mistake("natural_gradient", "score-sign", SCORE_SIGN)
 def natural_score_negated(W: Array, X: Array) -> Array:
     return W - _data_term(W, X) @ W.T @ W
+
+
+@mistake("natural_gradient", "laplace-score", LAPLACE)
+def natural_for_laplace(W: Array, X: Array) -> Array:
+    return _gradient_from(-np.sign(X @ W.T), W, X) @ W.T @ W
+
+
+@mistake("natural_gradient", "tanh-not-halved", PLAIN_TANH)
+def natural_plain_tanh(W: Array, X: Array) -> Array:
+    return _gradient_from(-np.tanh(X @ W.T), W, X) @ W.T @ W
 
 
 @mistake(
@@ -958,8 +1020,9 @@ def signs_by_sech(Y: Array) -> Array:
 @mistake(
     "source_signs",
     "always-sub-gaussian",
-    "Every column comes out as -1. The first term is a product of two separate means: as one "
+    "Every column comes out as -1. Is the first term a product of two separate means? As one "
     "mean of a product, it could never exceed the second.",
+    credit="nothing",  # No input tells this from a constant answer.
 )
 def signs_by_one_mean(Y: Array) -> Array:
     return np.sign(_stability(Y, _sech2(Y) * Y**2, 1))

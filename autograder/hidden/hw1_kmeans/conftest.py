@@ -12,11 +12,12 @@ import pytest
 # supermartingale with L_0 = 1. By Ville's inequality, it ever reaches c with a chance of at most
 # 1 / c, however often we look. `judge` fails an answer only when one of m such ratios passes
 # m / FALSE_ALARM, so by the union bound one call errs with a chance of at most FALSE_ALARM. A
-# right answer meets seven calls, four for kmeans_pp_init and three for kmeans_restarts: 7e-7.
+# right answer meets eight calls, five for kmeans_pp_init and three for kmeans_restarts: 8e-7.
 #
-# Two other things are left to chance. A guard of 1e-10 lets a row be drawn twice, with a chance
-# below 1e-11 a draw at the scales used here, in fewer than 10,000 draws in all: 1e-7. And eight
-# draws of "picks different rows at random" coincide with a chance below 1e-12. Total: < 9e-7.
+# Little else is left to chance. A guard of 1e-10 lets a row be drawn twice, with a chance below
+# 1e-11 a draw at the scales used here, in fewer than 10,000 draws in all: 1e-7. Eight draws of
+# "picks different rows at random" coincide with a chance below 1e-12, and the two checks that
+# simply count an outcome err with a chance below 1e-8. Total: < 1e-6.
 FALSE_ALARM = 1e-7
 RULED_OUT = 1e6  # The likelihood ratio at which a wrong law is given up.
 CONCENTRATIONS = (5, 50)
@@ -92,6 +93,13 @@ def disguise(rng):
         return X * rng.choice([-1, 1], d) * rng.integers(3, 8) + rng.integers(500, 900, d)
 
     return make
+
+
+@pytest.fixture
+def crowds(rng, disguise):
+    """(X, its one far row). Many near rows compete with it, so the power of the distance shows."""
+    places = disguise([[0, 0], [1, 0], [0, 14]])
+    return rng.permutation(np.repeat(places, [30, 30, 1], axis=0)), places[2]
 
 
 @pytest.fixture

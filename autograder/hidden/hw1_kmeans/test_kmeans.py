@@ -72,9 +72,15 @@ def stranded(start):
 
 
 @pytest.fixture
-def small(start):
-    """Every gain in J is below 1e-4, yet the centres move by far more than np.allclose allows."""
-    return start[0] / 2000, start[1] / 2000
+def small(start, reference):
+    """(X, centers, their unit), with a gain in J below 1e-7 while labels are still changing.
+
+    The centres move by 5e-6 or more all that while, so a test that they stand still is right.
+    """
+    rounds = len(reference.kmeans(*start).history) - 1
+    path = [reference.kmeans(*start, t).centers for t in range(rounds)]
+    unit = 5e-6 / np.abs(np.diff(path, axis=0)).max(axis=(1, 2)).min()
+    return start[0] * unit, start[1] * unit, unit
 
 
 @pytest.fixture
@@ -105,8 +111,9 @@ def test_kmeans__goes_on_while_one_label_changes(student, reference, forms, endl
 
 @pytest.mark.edge("small coordinates", cause="stops-too-soon")
 def test_kmeans__goes_on_however_small_the_gain(student, reference, small):
-    got, want = student.kmeans(*small), reference.kmeans(*small)
-    expect(got.centers * 2000, "centers").close_to(want.centers * 2000)
+    X, centers, unit = small
+    got, want = student.kmeans(X, centers), reference.kmeans(X, centers)
+    expect(got.centers / unit, "centers").close_to(want.centers / unit)
     expect(got.labels, "labels").close_to(want.labels)
 
 

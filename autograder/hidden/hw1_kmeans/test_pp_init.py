@@ -133,6 +133,20 @@ def four_centres(disguise, start_law):
 
 
 @pytest.fixture
+def far_or_near(crowds):
+    """The law of whether the far row is one of two centres, and wrong laws."""
+    X, far_row = crowds
+    squares, far = distances_squared(X), (far_row == X).all(axis=1)
+
+    def law(power):
+        weights = squares ** (power / 2)
+        chosen = np.mean(np.where(far, 1, weights @ far / weights.sum(axis=1)))
+        return np.array([1 - chosen, chosen])
+
+    return law(2), [(None, law(power)) for power in (1, 1.5, 3)]
+
+
+@pytest.fixture
 def scattered(rng):
     """Forty different rows of whole numbers."""
     return 10.0 * np.column_stack([rng.permutation(40) + 20 for _ in range(3)])
@@ -157,7 +171,8 @@ def require_the_law(student, judge, X, k, right, wrong, batches):
 def test_kmeans_pp_init__picks_different_rows_at_random(student, scattered, rng):
     results = student.kmeans_pp_init.repeat(8, scattered, 6, rng)
     sets = {frozenset(rows) for rows in rows_of(scattered, results)}
-    require(len(sets) > 1, "Every call returns the same centres, though rng has moved on.")
+    cause = "first-rows" if sets == {frozenset(range(6))} else None
+    require(len(sets) > 1, "Every call returns the same centres, though rng has moved on.", cause)
     require([len(rows) == 6 for rows in sets], "A row is returned twice in one call.")
 
 
@@ -167,6 +182,17 @@ def test_kmeans_pp_init__weighs_rows_by_squared_distance(student, judge, two_cen
 
 def test_kmeans_pp_init__measures_from_the_nearest_chosen_centre(student, judge, four_centres):
     require_the_law(student, judge, *four_centres)
+
+
+@pytest.mark.edge("one far row among many")
+def test_kmeans_pp_init__weighs_one_far_row_against_many(student, judge, crowds, far_or_near):
+    X, far = crowds
+
+    def draw(generator):
+        results = student.kmeans_pp_init.repeat(BATCH, X, 2, generator)
+        return np.isclose(results, far).all(axis=2).any(axis=1).astype(int)
+
+    require(judge(draw, *far_or_near, (4, 4))[0], WRONG_LAW)
 
 
 @pytest.mark.edge("k = 1")
@@ -190,8 +216,8 @@ def test_kmeans_pp_init__equal_seeds_give_equal_results(student, scattered, rng)
 
 @pytest.mark.edge("repeated rows")
 def test_kmeans_pp_init__counts_a_repeated_row_each_time(student, disguise, rng):
-    # A right answer draws the lone row over 20 times in 100 with a chance below 1e-20.
-    X = np.repeat(disguise([[0, 0], [3, 1]]), [99, 1], axis=0)
-    drawn = np.concatenate(student.kmeans_pp_init.repeat(100, X, 1, rng))
+    # A right answer draws the lone row over 14 times in 60 with a chance below 1e-10.
+    X = np.repeat(disguise([[0, 0], [3, 1]]), [39, 1], axis=0)
+    drawn = np.concatenate(student.kmeans_pp_init.repeat(60, X, 1, rng))
     lone = np.isclose(drawn, X[-1]).all(axis=1).sum()
-    require(lone <= 20, "A row that stands once is drawn as often as one that stands 99 times.")
+    require(lone <= 14, "A row that stands once is drawn as often as one that stands many times.")

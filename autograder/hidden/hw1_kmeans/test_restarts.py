@@ -37,6 +37,7 @@ class Landscape(NamedTuple):
     chance: np.ndarray
     first_J: np.ndarray
     optimum: np.ndarray
+    other_chances: list[np.ndarray]  # Under rules that come close to k-means++.
 
     def best_of(self, runs, chance=None, score=None):
         """The law of the optimum reached by the run with the lowest score."""
@@ -45,8 +46,9 @@ class Landscape(NamedTuple):
         equal = np.bincount(rank, chance)
         above = np.r_[np.cumsum(equal[::-1])[::-1][1:], 0]
         wins = (above + equal) ** runs - above**runs
+        shares = np.divide(wins, equal, out=np.zeros_like(wins), where=equal > 0)
         # The last cell is for a result that no k-means++ start leads to.
-        return np.bincount(self.optimum, chance * (wins / equal)[rank], len(self.optima) + 1)
+        return np.bincount(self.optimum, chance * shares[rank], len(self.optima) + 1)
 
 
 @pytest.fixture
@@ -58,8 +60,12 @@ def landscape(disguise, start_law):
         centers = means(X, squares_to(X, centers).argmin(axis=1), centers)
     first_J, last_J = (squares_to(X, c).min(axis=1).sum(axis=1) for c in (X[STARTS], centers))
     optima, optimum = np.unique(last_J.round(3), return_inverse=True)
-    law = start_law(((X[:, None] - X) ** 2).sum(axis=2), K)
-    return Landscape(X, optima, law[(1 << STARTS).sum(axis=1)], first_J, optimum)
+    squares = ((X[:, None] - X) ** 2).sum(axis=2)
+    laws = [start_law(squares, K, first=first) for first in (None, 0)]
+    laws += [start_law(squares, K, lambda chosen: np.eye(len(X))[chosen.min(1).argmax(1)])]
+    laws += [start_law(np.sqrt(squares), K)]
+    chance, *others = (law[(1 << STARTS).sum(axis=1)] for law in laws)
+    return Landscape(X, optima, chance, first_J, optimum, others)
 
 
 @pytest.fixture
@@ -122,7 +128,10 @@ def require_finished_runs(X, results, optima=()):
 
     mixed = "runs-mixed-up" if are_optima(due_J) and are_nearest(X, labels, moved) else None
     require(are_nearest(X, labels, centers), "labels do not name the nearest centres.", mixed)
-    require(close(centers, moved), "The centres are not their clusters' means.", "run-cut-short")
+    if not close(centers, moved).all():
+        never_moved = (squares_to(X, centers).min(axis=2) == 0).all()
+        cause = "kmeans-not-run" if never_moved else "run-cut-short"
+        require(False, "The centres are not their clusters' means.", cause)
     mixed = "runs-mixed-up" if are_optima(J) else None
     require(close(J, due_J), "J is not that of the returned centres and labels.", mixed)
     return due_J
@@ -163,6 +172,7 @@ def test_kmeans_restarts__makes_one_run_from_a_kmeans_pp_start(student, judge, l
     wrong = [("too-many-runs", landscape.best_of(runs)) for runs in (2, 3, 5, 10, 100)]
     wrong += [("uniform-starts", landscape.best_of(1, UNIFORM))]
     wrong += [(None, landscape.best_of(runs, UNIFORM)) for runs in (2, 10)]
+    wrong += [(None, landscape.best_of(1, chance)) for chance in landscape.other_chances]
     is_right, cause = verdict(student, judge, landscape, 1, wrong, 25, (4, 40))
     require(is_right, WRONG_LAW, cause)
 
@@ -176,6 +186,15 @@ def test_kmeans_restarts__counts_both_of_two_runs(student, judge, landscape):
     if cause and not verdict(student, judge, landscape, MANY, one_run, 4, (1, 20))[0]:
         cause = None
     require(is_right, WRONG_LAW, cause)
+
+
+@pytest.mark.edge("one far row among many")
+def test_kmeans_restarts__starts_favour_a_far_row(student, crowds, rng):
+    # A run ends with a centre on the far row only if it starts so, as 87% of right starts do.
+    X, far = crowds
+    results = student.kmeans_restarts.repeat(40, X, 2, 1, rng)
+    hits = close(np.array([result.centers for result in results]), far).all(axis=2).sum()
+    require(hits >= 20, WRONG_LAW)
 
 
 @pytest.mark.edge("data on which k-means needs many rounds")

@@ -77,6 +77,13 @@ def with_loner(label):
 
 
 @pytest.fixture
+def tiny(label):
+    """J is about 1e-3, so rounding to a few decimals shows."""
+    X, labels, centers = label(18, 2, 3)
+    return X / 250, labels, centers / 250
+
+
+@pytest.fixture
 def midway(label):
     return label(26, 2, 4)
 
@@ -112,6 +119,11 @@ def test_update_centers__moves_onto_a_lone_sample(student, reference, with_loner
     expect(student.update_centers(*with_loner)).close_to(reference.update_centers(*with_loner))
 
 
+@pytest.mark.edge("small coordinates")
+def test_update_centers__works_in_a_large_unit(student, reference, tiny):
+    expect(student.update_centers(*tiny)).close_to(reference.update_centers(*tiny))
+
+
 @pytest.mark.invariant
 def test_update_centers__never_raises_the_distortion(student, reference, midway):
     X, labels, _ = midway
@@ -131,3 +143,8 @@ def test_distortion__sums_the_squared_distances(student, reference, labelled):
 @pytest.mark.edge("a centre that no label names")
 def test_distortion__skips_an_unused_centre(student, reference, with_unused):
     expect(student.distortion(*with_unused)).close_to(reference.distortion(*with_unused))
+
+
+@pytest.mark.edge("small coordinates")
+def test_distortion__works_in_a_large_unit(student, reference, tiny):
+    expect(student.distortion(*tiny)).close_to(reference.distortion(*tiny))

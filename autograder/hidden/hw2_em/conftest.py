@@ -2,7 +2,8 @@
 
 They separate wrong answers: n, d and k differ, means are far from 0, covariances are tilted and
 unequal, weights are unequal and components overlap. They forgive guards: every density is above
-1e-5 and every covariance's eigenvalues are above 0.1.
+1e-5 and every covariance's eigenvalues are above 0.1. A check with a smaller variance widens its
+tolerance by what 3e-6 on the diagonal would change.
 """
 
 import numpy as np
@@ -101,3 +102,15 @@ def outlier(mixture):
     X[3] += [130, -110]
     X[8] -= [90, 150]
     return X, phi, mus, Sigmas
+
+
+@pytest.fixture
+def narrow(rng):
+    """Makes X whose first feature has a variance of 1e-6, far below any floor."""
+
+    def make(n):
+        noise = rng.normal(size=(n, 2))
+        white = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(n)
+        return rng.uniform(3, 6, 2) + white * [1e-3, 1.2]
+
+    return make

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 from tightbound.checks import expect
@@ -34,8 +35,23 @@ def with_zeros(distributions):
     return Q / Q.sum(axis=1, keepdims=True), P / P.sum(axis=1, keepdims=True)
 
 
+@pytest.fixture
+def lopsided(rng):
+    """(log_p, Q, P), with densities above 1, and with probabilities just above 1e-5."""
+    q, p = rng.uniform(3e-4, 6e-4), rng.uniform(2e-5, 3e-5)
+    Q = np.array([[q, 1 - 2 * q, q], [0.5, q, 0.5 - q]])
+    P = np.array([[0.4, 0.3, 0.3], [p, 0.3, 0.7 - p]])
+    return rng.uniform(0.5, 2, (2, 3)), Q, P
+
+
 def test_elbo__matches_the_formula(student, reference, tables):
     log_p, Q, _ = tables
+    expect(student.elbo(log_p, Q)).close_to(reference.elbo(log_p, Q))
+
+
+@pytest.mark.edge("small probabilities, or densities above 1")
+def test_elbo__clips_nothing(student, reference, lopsided):
+    log_p, Q, _ = lopsided
     expect(student.elbo(log_p, Q)).close_to(reference.elbo(log_p, Q))
 
 
@@ -54,6 +70,12 @@ def test_elbo__zero_log_zero_is_zero(student, reference, model, with_zeros):
 
 def test_kl_divergence__matches_the_formula(student, reference, tables):
     _, Q, P = tables
+    expect(student.kl_divergence(Q, P)).close_to(reference.kl_divergence(Q, P))
+
+
+@pytest.mark.edge("small probabilities")
+def test_kl_divergence__clips_nothing(student, reference, lopsided):
+    _, Q, P = lopsided
     expect(student.kl_divergence(Q, P)).close_to(reference.kl_divergence(Q, P))
 
 

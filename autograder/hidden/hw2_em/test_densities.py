@@ -10,6 +10,7 @@ SHAPES = [
     pytest.param((7, 1, 3), id="d=1", marks=pytest.mark.edge("d = 1")),
     pytest.param((7, 2, 1), id="k=1", marks=pytest.mark.edge("k = 1")),
 ]
+THIN = pytest.mark.edge("a very small variance", cause="small-variance-raised")
 
 
 @pytest.fixture(params=SHAPES)
@@ -48,6 +49,29 @@ def tight(rng):
     return X, mu, (Sigma + Sigma.T) / 2
 
 
+@pytest.fixture
+def thin(rng):
+    """A mixture whose first component has a variance of 5e-5, with samples 3 deviations out."""
+    mu, deviations = rng.uniform(3, 6, 2), np.sqrt([[5e-5, 1.0], [1e-2, 1.5]])
+    X = mu + np.column_stack([np.resize([3, -3], 5), rng.uniform(-1, 1, 5)]) * deviations[0]
+    Sigmas = deviations[:, None] ** 2 * np.eye(2)
+    return X, np.array([0.7, 0.3]), mu + [[0, 0], [0.02, 0.3]], Sigmas
+
+
+@pytest.fixture
+def rare(rng):
+    """One weight is 5e-5, and the samples are so near that every joint is above 1e-5."""
+    mus, Sigmas = rng.uniform(3, 6) + np.array([[0.0], [0.2]]), np.array([[[0.3]], [[0.2]]])
+    return mus[0] + rng.uniform(-0.3, 0.4, (5, 1)), np.array([1 - 5e-5, 5e-5]), mus, Sigmas
+
+
+def expect_within_a_guard(function, reference_function, *args):
+    """The last argument holds covariances, on whose diagonal a guard is free."""
+    want = reference_function(*args)
+    guarded = reference_function(*args[:-1], args[-1] + 3e-6 * np.eye(2))
+    expect(function(*args)).close_to(want, atol=np.abs(guarded - want).max())
+
+
 def test_log_gaussian__is_the_log_density(student, reference, gaussian):
     expect(student.log_gaussian(*gaussian)).close_to(reference.log_gaussian(*gaussian))
 
@@ -55,6 +79,12 @@ def test_log_gaussian__is_the_log_density(student, reference, gaussian):
 @pytest.mark.edge("a small determinant")
 def test_log_gaussian__tight_covariance(student, reference, tight):
     expect(student.log_gaussian(*tight)).close_to(reference.log_gaussian(*tight))
+
+
+@THIN
+def test_log_gaussian__tiny_variance(student, reference, thin):
+    X, _, mus, Sigmas = thin
+    expect_within_a_guard(student.log_gaussian, reference.log_gaussian, X, mus[0], Sigmas[0])
 
 
 @pytest.mark.hard(cause=OVERFLOW)
@@ -69,8 +99,23 @@ def test_log_joint__is_log_prior_plus_log_density(student, reference, any_mixtur
     expect(student.log_joint(*any_mixture)).close_to(reference.log_joint(*any_mixture))
 
 
+@THIN
+def test_log_joint__tiny_variance(student, reference, thin):
+    expect_within_a_guard(student.log_joint, reference.log_joint, *thin)
+
+
+@pytest.mark.edge("a very small weight")
+def test_log_joint__rare_component(student, reference, rare):
+    expect(student.log_joint(*rare)).close_to(reference.log_joint(*rare))
+
+
 def test_log_likelihood__sums_over_the_samples(student, reference, any_mixture):
     expect(student.log_likelihood(*any_mixture)).close_to(reference.log_likelihood(*any_mixture))
+
+
+@THIN
+def test_log_likelihood__tiny_variance(student, reference, thin):
+    expect_within_a_guard(student.log_likelihood, reference.log_likelihood, *thin)
 
 
 @pytest.mark.hard(cause=OVERFLOW)
@@ -85,6 +130,11 @@ def test_log_likelihood__outlier_between_components(student, reference, conteste
 
 def test_e_step__rows_are_the_posterior(student, reference, any_mixture):
     expect(student.e_step(*any_mixture)).close_to(reference.e_step(*any_mixture))
+
+
+@THIN
+def test_e_step__tiny_variance(student, reference, thin):
+    expect_within_a_guard(student.e_step, reference.e_step, *thin)
 
 
 @pytest.mark.invariant

@@ -36,6 +36,12 @@ def by_default(settling):
     return settling(1e-6)
 
 
+@pytest.fixture
+def onto_a_narrow_cloud(narrow):
+    X = narrow(7)
+    return X, np.ones(1), X[:1] + 0.3, 2 * np.eye(2)[None], 1
+
+
 def test_fit_gmm__runs_max_iter_rounds(student, reference, run):
     expect(student.fit_gmm(*run)).close_to(reference.fit_gmm(*run))
 
@@ -58,6 +64,13 @@ def test_fit_gmm__can_stop_after_one_round(student, reference, start):
 def test_fit_gmm__one_component_settles_at_once(student, reference, one_component):
     args = (*one_component, 7, 1e-3)
     expect(student.fit_gmm(*args)).close_to(reference.fit_gmm(*args))
+
+
+@pytest.mark.edge("a tight cluster", cause="small-variance-raised")
+def test_fit_gmm__lets_a_variance_become_tiny(student, reference, onto_a_narrow_cloud):
+    # history holds the log of that variance, which an allowed guard changes.
+    got, want = student.fit_gmm(*onto_a_narrow_cloud), reference.fit_gmm(*onto_a_narrow_cloud)
+    expect(got.Sigmas, "Sigmas").close_to(want.Sigmas, atol=4e-6)
 
 
 @pytest.mark.invariant

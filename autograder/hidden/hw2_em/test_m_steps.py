@@ -10,6 +10,7 @@ SHAPES = [
     pytest.param((7, 1, 3), id="d=1", marks=pytest.mark.edge("d = 1")),
     pytest.param((9, 2, 1), id="k=1", marks=pytest.mark.edge("k = 1")),
 ]
+TIGHT = pytest.mark.edge("a tight cluster", cause="small-variance-raised")
 
 
 @pytest.fixture(params=SHAPES)
@@ -32,6 +33,24 @@ def light(one_data):
 
 
 @pytest.fixture
+def faint(one_data):
+    """The first component's responsibilities add up to 1e-3."""
+    X, W = one_data
+    W[:, 0] *= 1e-3 / W[:, 0].sum()
+    W[:, 1] += 1 - W.sum(axis=1)
+    return X, W
+
+
+@pytest.fixture
+def tight(narrow, one_data):
+    """(X, W), in which one component has a narrow cluster to itself."""
+    X, W = one_data
+    cluster = narrow(6)
+    W = np.block([[W, np.zeros((len(X), 1))], [np.zeros((6, 3)), np.ones((6, 1))]])
+    return np.vstack([X - X.mean(axis=0) + cluster.mean(axis=0), cluster]), W
+
+
+@pytest.fixture
 def start(climb):
     return climb(rounds=1)
 
@@ -49,6 +68,20 @@ def test_m_step__is_weighted_maximum_likelihood(student, reference, data):
 @pytest.mark.edge("a component with little weight")
 def test_m_step__light_component(student, reference, light):
     expect(student.m_step(*light)).close_to(reference.m_step(*light))
+
+
+@pytest.mark.edge("a component with almost no weight")
+def test_m_step__faint_component(student, reference, faint):
+    got, want = student.m_step(*faint), reference.m_step(*faint)
+    expect(got.phi, "phi").close_to(want.phi)
+    expect(got.mus, "mus").close_to(want.mus)
+    # A guard may be added before the division by the weight.
+    expect(got.Sigmas, "Sigmas").close_to(want.Sigmas, atol=3e-3)
+
+
+@TIGHT
+def test_m_step__tight_cluster(student, reference, tight):
+    expect(student.m_step(*tight)).close_to(reference.m_step(*tight), atol=4e-6)
 
 
 @pytest.mark.invariant
@@ -79,6 +112,12 @@ def test_m_step_map__light_component(student, reference, light):
 @pytest.mark.edge("lam = 0")
 def test_m_step_map__is_m_step_without_a_penalty(student, reference, one_data):
     expect(student.m_step_map(*one_data, 0.0)).close_to(reference.m_step(*one_data))
+
+
+@TIGHT
+def test_m_step_map__tight_cluster(student, reference, tight):
+    args = *tight, 3e-6
+    expect(student.m_step_map(*args)).close_to(reference.m_step_map(*args), atol=4e-6)
 
 
 @pytest.mark.invariant

@@ -118,6 +118,13 @@ def outer_gaps(with_gap):
 
 
 @pytest.fixture
+def gap_in_the_tail(rng):
+    """The largest ratio leads down to about 1e-7, where a floor or a large guard hides it."""
+    tails = [4, 1e-2, 2e-4, 1e-7, 8e-8], [3, 2, 5e-3, 1e-3, 2e-4, 1e-7]
+    return [(np.array(tail) * rng.uniform(1, 1.3),) for tail in tails]
+
+
+@pytest.fixture
 def ties(rng):
     """Ties that stay exact however they are worked out.
 
@@ -148,6 +155,11 @@ def test_choose_k_by_gap__largest_ratio(student, reference, inner_gaps):
 @pytest.mark.edge("a gap at either end of the spectrum")
 def test_choose_k_by_gap__the_first_and_the_last_ratio_count(student, reference, outer_gaps):
     expect_counts(student.choose_k_by_gap, reference.choose_k_by_gap, outer_gaps)
+
+
+@pytest.mark.edge("variances near 0")
+def test_choose_k_by_gap__tiny_variances_count(student, reference, gap_in_the_tail):
+    expect_counts(student.choose_k_by_gap, reference.choose_k_by_gap, gap_in_the_tail)
 
 
 @pytest.mark.edge("a tie")

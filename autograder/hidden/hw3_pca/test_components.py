@@ -15,6 +15,7 @@ SIZES = [
     pytest.param((6, 6, 3), id="d=n", marks=pytest.mark.edge("d = n")),
     pytest.param((5, 12, 4), id="d>n", marks=pytest.mark.edge("d > n")),
 ]
+FLAT = pytest.mark.edge("data of lower rank than k", cause="zero-variance-mishandled")
 TOO_WIDE = Cause(
     "fails-on-wide-data",
     "It is right on ordinary inputs and fails at d = 50,000, where a (d, d) array takes 20 GB. "
@@ -56,10 +57,20 @@ def with_repeats(rng):
 
 
 @pytest.fixture
+def flat(rng, cloud):
+    """Two X of rank 3: one with 4 features, and one with more features than samples.
+
+    The second's extra columns are 0, so the zeros that repeat are exact, as in `with_repeats`.
+    """
+    tall = cloud(9, 4, np.array([5.0, 2.2, 0.8]) * rng.uniform(1, 1.2, 3))
+    return tall, np.insert(cloud(6, 3), [0, 1, 1, 3, 3], 0, axis=1)
+
+
+@pytest.fixture
 def ill_conditioned(rng, cloud):
     """The small variances are of ordinary size, so that no guard disturbs them."""
     deviations = np.array([1e9, 2e6, 3e3, 7, 2.5, 1]) * rng.uniform(1, 2)
-    return cloud(17, 6, deviations**2)
+    return cloud(17, 6, deviations**2), cloud(7, 9, deviations**2)
 
 
 @pytest.fixture
@@ -80,7 +91,8 @@ def expect_eigenpairs(got, X):
     Sigma, k = np.cov(X.T, bias=True), len(got.variances)
     rows, variances = got
     require(np.abs(rows @ rows.T - np.eye(k)) < 1e-4, "The rows of components are not orthonormal.")
-    expect(variances, "variances").close_to(np.linalg.eigvalsh(Sigma)[::-1][:k])
+    # Where a variance is 0, this is room for an allowed guard but for no larger one.
+    expect(variances, "variances").close_to(np.linalg.eigvalsh(Sigma)[::-1][:k], atol=4e-6)
     misfit = np.abs(rows @ Sigma - variances[:, None] * rows)
     require(misfit < 1e-4 * variances[0], "A row is not an eigenvector for its variance.")
 
@@ -112,6 +124,12 @@ def test_pca_eig__any_basis_of_a_repeated_eigenvalue(student, with_repeats):
         expect_eigenpairs(student.pca_eig(with_repeats, k), with_repeats)
 
 
+@FLAT
+def test_pca_eig__a_direction_with_no_variance(student, flat):
+    for X in flat:
+        expect_eigenpairs(student.pca_eig(X, 4), X)
+
+
 @pytest.mark.invariant
 def test_pca_eig__rows_are_orthonormal_eigenvectors(student, ordinary):
     expect_eigenpairs(student.pca_eig(ordinary, 4), ordinary)
@@ -133,6 +151,12 @@ def test_pca_svd__any_basis_of_a_repeated_eigenvalue(student, with_repeats):
         expect_eigenpairs(student.pca_svd(with_repeats, k), with_repeats)
 
 
+@FLAT
+def test_pca_svd__a_direction_with_no_variance(student, flat):
+    for X in flat:
+        expect_eigenpairs(student.pca_svd(X, 4), X)
+
+
 @pytest.mark.invariant
 def test_pca_svd__rows_are_orthonormal_eigenvectors(student, ordinary):
     expect_eigenpairs(student.pca_svd(ordinary, 4), ordinary)
@@ -146,8 +170,8 @@ def test_pca_svd__a_shift_changes_nothing(student, reference, ordinary):
 
 @pytest.mark.hard(cause="small-variances-lost")
 def test_pca_svd__singular_values_that_span_1e9(student, reference, ill_conditioned):
-    got, want = student.pca_svd(ill_conditioned, 6), reference.pca_svd(ill_conditioned, 6)
-    expect_same_axes(got, want, rtol=1e-3)
+    for X in ill_conditioned:
+        expect_same_axes(student.pca_svd(X, 6), reference.pca_svd(X, 6), rtol=1e-3)
 
 
 # Last, so that code which runs out of memory or time here loses nothing else.

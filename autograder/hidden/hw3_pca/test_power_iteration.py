@@ -8,6 +8,7 @@ RUNS = [
     pytest.param((4, 1, 7.0), id="one step"),
     pytest.param((3, 2, 0.02), id="two steps"),
     pytest.param((5, 7, 300.0), id="seven steps"),
+    pytest.param((3, 1, 2e-4), id="short start", marks=pytest.mark.edge("a very short start")),
     pytest.param((1, 3, 2.5), id="d=1", marks=pytest.mark.edge("d = 1")),
 ]
 

@@ -94,6 +94,12 @@ def test_reconstruction_error__a_single_sample(student, reference, one_sample):
     expect(got).close_to(reference.reconstruction_error(*one_sample))
 
 
+@pytest.mark.edge("a small error")
+def test_reconstruction_error__works_in_a_large_unit(student, reference, fitted, tilted):
+    args = fitted[0] / 60, fitted[1] / 60, tilted
+    expect(student.reconstruction_error(*args)).close_to(reference.reconstruction_error(*args))
+
+
 @pytest.mark.invariant
 def test_reconstruction_error__is_the_sum_of_the_dropped_eigenvalues(student, fitted):
     X, mean, components, variances = fitted

@@ -34,6 +34,14 @@ def ordinary(table):
 
 
 @pytest.fixture
+def with_an_outlier(table):
+    """One entry is over 10 deviations from its column's mean."""
+    X = table(130, 2)
+    X[7, 1] -= 900
+    return X
+
+
+@pytest.fixture
 def with_exact_constants(ordinary):
     return np.insert(ordinary, [1, 3], [0.0, -2.5], axis=1)
 
@@ -62,6 +70,11 @@ def with_small_spreads(rng, ordinary):
 
 def test_standardize__centres_and_scales_each_column(student, reference, X):
     expect(student.standardize(X)).close_to(reference.standardize(X))
+
+
+@pytest.mark.edge("a far outlier")
+def test_standardize__clips_nothing(student, reference, with_an_outlier):
+    expect(student.standardize(with_an_outlier)).close_to(reference.standardize(with_an_outlier))
 
 
 @pytest.mark.invariant

@@ -3,6 +3,8 @@ import pytest
 
 from tightbound.checks import expect, require
 
+QUIET = pytest.mark.edge("a very small noise variance", cause="small-variance-raised")
+
 
 @pytest.fixture
 def given(shape, model):
@@ -24,8 +26,24 @@ def faint_noise(rng, sample, orthonormal, reference):
     return (X, mu, Lambda, np.full(4, sigma2)), (X - mu) @ axes[:, :2] @ axes[:, :2].T
 
 
+@pytest.fixture
+def quiet(rng):
+    """The first feature has a psi of 5e-5, and its samples are 3 deviations from mu."""
+    mu, psi = rng.uniform(3, 6, 3), np.array([5e-5, 0.5, 0.8])
+    Lambda = np.array([[0.003, 0.002], [0.7, -0.3], [0.2, 0.9]]) * rng.uniform(0.9, 1.1, (3, 2))
+    R = np.column_stack([np.resize([0.024, -0.024], 5), rng.uniform(-0.5, 0.5, (5, 2))])
+    return mu + R, mu, Lambda, psi
+
+
 def test_fa_log_likelihood__is_the_summed_log_density(student, reference, given):
     expect(student.fa_log_likelihood(*given)).close_to(reference.fa_log_likelihood(*given))
+
+
+@QUIET
+def test_fa_log_likelihood__tiny_noise(student, reference, quiet):
+    X, mu, Lambda, psi = quiet
+    want, guarded = (reference.fa_log_likelihood(X, mu, Lambda, psi + g) for g in (0, 3e-6))
+    expect(student.fa_log_likelihood(*quiet)).close_to(want, atol=abs(guarded - want))
 
 
 @pytest.mark.invariant
@@ -37,6 +55,13 @@ def test_fa_log_likelihood__ignores_a_rotation_of_the_loadings(student, one_mode
 
 def test_fa_e_step__is_the_posterior(student, reference, given):
     expect(student.fa_e_step(*given)).close_to(reference.fa_e_step(*given))
+
+
+@QUIET
+def test_fa_e_step__tiny_noise(student, reference, quiet):
+    X, mu, Lambda, psi = quiet
+    want, guarded = (reference.fa_e_step(X, mu, Lambda, psi + g) for g in (0, 3e-6))
+    expect(student.fa_e_step(*quiet)).close_to(want, atol=np.abs(guarded.Ez - want.Ez).max())
 
 
 @pytest.mark.invariant

@@ -24,11 +24,23 @@ def one_cloud(cloud):
     return cloud()
 
 
+@pytest.fixture
+def nearly_flat(sample, orthonormal):
+    """(X, k), with a noise variance of 1e-6."""
+    return sample(9, orthonormal(4, 4) * np.sqrt([3, 1.2, 1.5e-6, 0.5e-6])), 2
+
+
 def test_ppca_fit__is_the_closed_form(student, reference, given):
     got, want = student.ppca_fit(*given), reference.ppca_fit(*given)
     expect(got.mu, "mu").close_to(want.mu)
     expect(got.sigma2, "sigma2").close_to(want.sigma2)
     expect(got.Lambda @ got.Lambda.T, "Lambda @ Lambda.T").close_to(want.Lambda @ want.Lambda.T)
+
+
+@pytest.mark.edge("a very small noise variance", cause="small-variance-raised")
+def test_ppca_fit__tiny_noise(student, reference, nearly_flat):
+    got, want = student.ppca_fit(*nearly_flat), reference.ppca_fit(*nearly_flat)
+    expect(got.sigma2, "sigma2").close_to(want.sigma2, atol=4e-6)
 
 
 @pytest.mark.invariant

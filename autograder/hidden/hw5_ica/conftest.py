@@ -50,6 +50,13 @@ def model(rng, unmixing):
 
 
 @pytest.fixture
+def loud_mixture(model):
+    """(W, X), with sources out to 9 and a small W, so that the gradient has entries above 10."""
+    W, X = model(6, 3)
+    return W / 12, X * 12 * 9 / np.abs(X @ W.T).max()
+
+
+@pytest.fixture
 def independent(rng):
     """Makes two white sources that are exactly independent: each pair of their values occurs."""
 

@@ -135,3 +135,10 @@ def test_extended_infomax_step__one_source(student, reference, single_sources):
     for args in single_sources:
         got = student.extended_infomax_step(*args)
         expect(got).close_to(reference.extended_infomax_step(*args))
+
+
+@pytest.mark.edge("large sources and a large step")
+def test_extended_infomax_step__clips_nothing(student, reference, loud_mixture):
+    args = loud_mixture[0] * 12, loud_mixture[1] / 12, 0.3
+    got = student.extended_infomax_step(*args)
+    expect(got).close_to(reference.extended_infomax_step(*args))

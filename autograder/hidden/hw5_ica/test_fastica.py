@@ -19,6 +19,11 @@ def nearest_orthogonal(matrix):
     return left @ right
 
 
+def newton_step(W, Z):
+    Y = Z @ W.T
+    return np.tanh(Y).T @ Z / len(Z) - np.mean(np.cosh(Y) ** -2, 0)[:, None] * W
+
+
 @pytest.fixture
 def start(rng, rotation):
     """Makes (W, Z). V is well conditioned only for far from Gaussian sources, nearly unmixed."""
@@ -35,9 +40,8 @@ def start(rng, rotation):
         return W @ R, S @ R
 
     def telling(W, Z):
-        Y = Z @ W.T
-        V = np.tanh(Y).T @ Z / len(Z) - np.mean(np.cosh(Y) ** -2, 0)[:, None] * W
-        if np.linalg.eigvalsh(V @ V.T).min() < 0.06 or np.abs(Y).max() > 9:
+        V = newton_step(W, Z)
+        if np.linalg.eigvalsh(V @ V.T).min() < 0.06 or np.abs(Z @ W.T).max() > 9:
             return False
         # In the plane V V^T is positive, so a power taken entry by entry is finite and is named.
         if len(W) == 2 and V[0] @ V[1] < 0.01:
@@ -60,6 +64,15 @@ def one_start(start):
 
 
 @pytest.fixture
+def faint(start):
+    """W is shrunk until the least eigenvalue of V V^T is near 5e-5, as for Gaussian sources."""
+    W, Z = start(14, 2, False)
+    while np.linalg.norm(newton_step(W, Z), -2) ** 2 > 6e-5:
+        W = 0.95 * W
+    return W, Z
+
+
+@pytest.fixture
 def party(rng, independent, turn):
     """(S, W, Z): one source is flat and one peaked, and W is about 20 degrees off."""
     flat = np.array([-1.1, -0.9, 0.9, 1.1])
@@ -72,6 +85,13 @@ def test_fastica_step__follows_the_formula(student, reference, any_start):
     got, want = student.fastica_step(*any_start), reference.fastica_step(*any_start)
     flipped = np.sum(got * want, axis=1, keepdims=True) < 0
     expect(got, "The result, with either sign for a row,").close_to(np.where(flipped, -want, want))
+
+
+@pytest.mark.edge("a V with small entries")
+def test_fastica_step__is_orthogonal_however_small_v_is(student, faint):
+    # An allowed guard takes about 2% off the diagonal.
+    W = student.fastica_step(*faint)
+    expect(W @ W.T, "The result times its transpose").close_to(np.eye(2), atol=0.07)
 
 
 @pytest.mark.invariant

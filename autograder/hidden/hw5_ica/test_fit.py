@@ -83,6 +83,12 @@ def test_fit_ica__keeps_a_step_that_overshoots(student, reference, overshooting)
     expect(student.fit_ica(*overshooting)).close_to(reference.fit_ica(*overshooting))
 
 
+@pytest.mark.edge("a large gradient")
+def test_fit_ica__clips_nothing(student, reference, loud_mixture):
+    W, X = loud_mixture
+    expect(student.fit_ica(X, W, 1e-4, 1)).close_to(reference.fit_ica(X, W, 1e-4, 1))
+
+
 @pytest.mark.invariant
 def test_fit_ica__history_ends_at_the_returned_w(student, reference, one_run):
     W, history = student.fit_ica(*one_run)

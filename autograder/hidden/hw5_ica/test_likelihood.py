@@ -12,6 +12,7 @@ SHAPES = [
     pytest.param((6, 1, -1), id="d=1", marks=pytest.mark.edge("d = 1")),
 ]
 ONE_SAMPLE = pytest.param((1, 3, -1), id="n=1", marks=pytest.mark.edge("n = 1"))
+LARGE = pytest.mark.edge("large sources and a large gradient")
 INACCURATE = Cause(
     OVERFLOW.id,
     "It is right on ordinary inputs, but not for a huge source of one sign or the other. Clipping "
@@ -68,6 +69,12 @@ def test_mean_log_likelihood__is_the_mean_log_density(student, reference, any_mo
     expect(got).close_to(reference.mean_log_likelihood(*any_model))
 
 
+@pytest.mark.edge("large sources and a small determinant")
+def test_mean_log_likelihood__clips_nothing(student, reference, loud_mixture):
+    got = student.mean_log_likelihood(*loud_mixture)
+    expect(got).close_to(reference.mean_log_likelihood(*loud_mixture))
+
+
 @pytest.mark.hard(cause=INACCURATE)
 def test_mean_log_likelihood__a_source_of_size_1000(student, reference, loud):
     expect(student.mean_log_likelihood(*loud)).close_to(reference.mean_log_likelihood(*loud))
@@ -75,6 +82,12 @@ def test_mean_log_likelihood__a_source_of_size_1000(student, reference, loud):
 
 def test_ica_gradient__follows_the_formula(student, reference, any_model):
     expect(student.ica_gradient(*any_model)).close_to(reference.ica_gradient(*any_model))
+
+
+@LARGE
+def test_ica_gradient__clips_nothing(student, reference, loud_mixture):
+    got = student.ica_gradient(*loud_mixture)
+    expect(got).close_to(reference.ica_gradient(*loud_mixture), atol=2e-3)
 
 
 @pytest.mark.invariant
@@ -91,8 +104,21 @@ def test_ica_sgd_step__climbs_on_one_sample(student, reference, one_step):
     expect(student.ica_sgd_step(*one_step)).close_to(reference.ica_sgd_step(*one_step))
 
 
+@LARGE
+def test_ica_sgd_step__clips_nothing(student, reference, loud_mixture):
+    W, X = loud_mixture
+    args = W, X[np.abs(X @ W.T).max(axis=1).argmax()], 0.3
+    expect(student.ica_sgd_step(*args)).close_to(reference.ica_sgd_step(*args), atol=2e-3)
+
+
 def test_natural_gradient__follows_the_formula(student, reference, any_model):
     expect(student.natural_gradient(*any_model)).close_to(reference.natural_gradient(*any_model))
+
+
+@LARGE
+def test_natural_gradient__clips_nothing(student, reference, loud_mixture):
+    args = loud_mixture[0] * 100, loud_mixture[1] / 100
+    expect(student.natural_gradient(*args)).close_to(reference.natural_gradient(*args), atol=2e-3)
 
 
 @pytest.mark.invariant

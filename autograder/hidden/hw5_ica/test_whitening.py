@@ -43,6 +43,14 @@ def X(request, tilted):
     return tilted(*request.param)
 
 
+@pytest.fixture
+def thin(rng, rotation):
+    """One tilted direction has a variance of 5e-5."""
+    noise = rng.normal(size=(10, 3))
+    white = np.linalg.qr(noise - noise.mean(axis=0))[0] * np.sqrt(10)
+    return (white * np.sqrt([2.0, 0.7, 5e-5])) @ rotation(3) + rng.uniform(3, 6, 3)
+
+
 def covariance(Z):
     centred = Z - Z.mean(axis=0)
     return centred.T @ centred / len(Z)
@@ -50,6 +58,14 @@ def covariance(Z):
 
 def same(a, b, atol=1e-4):
     return np.allclose(a, b, rtol=1e-4, atol=atol)
+
+
+def require_no_ridge(X, K):
+    """Names a ridge of any size, from the covariance that K would whiten."""
+    excess = np.linalg.pinv(K.T @ K) - covariance(X)
+    ridge = excess[0, 0] * np.eye(len(K))
+    ridged = len(K) > 1 and excess[0, 0] > 4e-6 and np.allclose(excess, ridge, 1e-3, 1e-7)
+    require(not ridged, "K does not whiten X.", "ridge-added")
 
 
 def test_whiten__gives_identity_covariance(student, X):
@@ -63,5 +79,14 @@ def test_whiten__gives_identity_covariance(student, X):
     if same(np.linalg.svd(K)[1] ** -2, np.linalg.eigvalsh(covariance(X))):
         require(whitens, "K does not whiten X.", "wrong-directions")
     expect(mean, "mean").close_to(X.mean(axis=0))
+    if not same(covariance(Z), identity):
+        require_no_ridge(X, K)
     expect(covariance(Z), "The covariance of Z").close_to(identity, atol=1e-4)
     expect(Z, "Z, set against (X - mean) @ K.T,").close_to(centred @ K.T, atol=1e-4)
+
+
+@pytest.mark.edge("a very small variance", cause="small-variance-raised")
+def test_whiten__tiny_variance(student, thin):
+    # An allowed guard takes 2% off that direction's variance in Z.
+    variances = np.linalg.eigvalsh(covariance(student.whiten(thin).Z))
+    expect(variances, "The spectrum of Z's covariance").close_to(np.ones(3), atol=0.06)

@@ -18,6 +18,7 @@ SIZES = [  # (n, d, k, sigma2)
     pytest.param((1, 3, 2, 1.6), id="n=1", marks=pytest.mark.edge("n = 1")),
 ]
 ONE_FEATURE = pytest.param((5, 1, 2, 0.3), id="d=1", marks=pytest.mark.edge("d = 1"))
+WIDE = pytest.mark.edge("codes with very large entries")
 OWN_NOISE = Cause(
     "draws-own-noise",
     "It draws random numbers, and must not. Its arguments alone settle the answer.",
@@ -66,6 +67,25 @@ def any_codes(request, codes):
 @pytest.fixture
 def one_set_of_codes(codes):
     return codes(8, 3)
+
+
+@pytest.fixture
+def wide_codes(codes):
+    """Makes (grad_z, mu, log_var, eps), with a row each of large log_var, eps and mu."""
+
+    def make(largest):
+        grad_z, mu, log_var, eps = codes(4, 3)
+        log_var[0], eps[1], mu[2] = largest, [4.5, -4.5, 3.5], 15 * mu[2]
+        return grad_z, mu, log_var, eps
+
+    return make
+
+
+@pytest.fixture
+def sharp(rng, codes):
+    """(X, X_hat, mu, log_var), whose errors are 2.5 deviations at a sigma2 of 5e-5."""
+    X = rng.uniform(0.2, 0.8, (4, 2))
+    return X, X + np.sqrt(5e-5) * signed(rng, 2.4, 2.6, X.shape), *codes(4, 3)[1:3]
 
 
 @pytest.fixture
@@ -156,6 +176,12 @@ def test_gaussian_kl__matches_the_formula(student, reference, any_codes):
     expect(student.gaussian_kl(*args)).close_to(reference.gaussian_kl(*args))
 
 
+@WIDE
+def test_gaussian_kl__clips_nothing(student, reference, wide_codes):
+    args = wide_codes(22)[1:3]
+    expect(student.gaussian_kl(*args)).close_to(reference.gaussian_kl(*args))
+
+
 @pytest.mark.invariant
 def test_gaussian_kl__is_zero_at_the_prior_and_never_negative(student, near_the_prior):
     kl = student.gaussian_kl(*near_the_prior)
@@ -168,11 +194,9 @@ def test_reparameterize__shifts_and_scales_the_noise(student, reference, any_cod
     expect(student.reparameterize(*args)).close_to(reference.reparameterize(*args))
 
 
-@pytest.mark.edge("a very large variance")
-def test_reparameterize__clips_nothing(student, reference, one_set_of_codes):
-    mu, log_var, eps = one_set_of_codes[1:]
-    log_var[0] = 12
-    args = mu, log_var, eps
+@WIDE
+def test_reparameterize__clips_nothing(student, reference, wide_codes):
+    args = wide_codes(22)[1:]
     expect(student.reparameterize(*args)).close_to(reference.reparameterize(*args))
 
 
@@ -185,8 +209,27 @@ def test_vae_elbo__is_mean_reconstruction_minus_kl(student, reference, decoded):
     expect(student.vae_elbo(*decoded)).close_to(reference.vae_elbo(*decoded))
 
 
+@WIDE
+def test_vae_elbo__clips_nothing(student, reference, sharp, wide_codes):
+    args = *sharp[:2], *wide_codes(12)[1:3], 0.8
+    expect(student.vae_elbo(*args)).close_to(reference.vae_elbo(*args))
+
+
+@pytest.mark.edge("a very small sigma2")
+def test_vae_elbo__tiny_noise(student, reference, sharp):
+    want, guarded = (reference.vae_elbo(*sharp, 5e-5 + guard) for guard in (0, 3e-6))
+    expect(student.vae_elbo(*sharp, 5e-5)).close_to(want, atol=abs(guarded - want))
+
+
 def test_encoder_gradients__follow_the_chain_rule(student, reference, any_codes):
     expect(student.encoder_gradients(*any_codes)).close_to(reference.encoder_gradients(*any_codes))
+
+
+@WIDE
+def test_encoder_gradients__clip_nothing(student, reference, wide_codes):
+    # The tolerance is for finite differences, which lose digits beside so large a KL.
+    args = wide_codes(11)
+    expect(student.encoder_gradients(*args)).close_to(reference.encoder_gradients(*args), atol=1e-2)
 
 
 @pytest.mark.invariant
@@ -197,6 +240,13 @@ def test_encoder_gradients__match_finite_differences(student, finite_differences
 
 def test_linear_vae_elbo__is_the_exact_expectation(student, reference, any_linear_model):
     args = any_linear_model
+    expect(student.linear_vae_elbo(*args)).close_to(reference.linear_vae_elbo(*args))
+
+
+@WIDE
+def test_linear_vae_elbo__clips_nothing(student, reference, one_linear_model):
+    X, encoder, log_var, decoder, sigma2 = one_linear_model
+    args = X, encoder, np.array([12, log_var[1]]), decoder, sigma2
     expect(student.linear_vae_elbo(*args)).close_to(reference.linear_vae_elbo(*args))
 
 

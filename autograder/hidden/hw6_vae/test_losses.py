@@ -125,6 +125,14 @@ def masked_text(request, rng, text):
     return *text(T, V), np.isin(np.arange(T), positions[:count])
 
 
+@pytest.fixture
+def surprising_text(rng):
+    """(logits, tokens, mask), with logits up to 15 and a masked token of probability near 2e-5."""
+    logits = rng.uniform(13.5, 14.5, (3, 3))
+    logits[1, 2] -= 10
+    return logits, np.array([1, 2, 0]), np.array([False, True, True])
+
+
 def test_info_nce__is_the_mean_cross_entropy(student, reference, any_views):
     expect(student.info_nce(*any_views)).close_to(reference.info_nce(*any_views))
 
@@ -169,4 +177,10 @@ def test_next_token_loss__large_logits_and_an_unlikely_token(student, reference,
 
 def test_masked_token_loss__averages_over_the_mask(student, reference, masked_text):
     args = masked_text
+    expect(student.masked_token_loss(*args)).close_to(reference.masked_token_loss(*args))
+
+
+@pytest.mark.edge("an unlikely token")
+def test_masked_token_loss__clips_nothing(student, reference, surprising_text):
+    args = surprising_text
     expect(student.masked_token_loss(*args)).close_to(reference.masked_token_loss(*args))
