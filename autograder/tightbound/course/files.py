@@ -6,7 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from tightbound.course.settings import AssignmentSettings, Settings, read_settings
+from tightbound.course.mentions import files_in, used_by
+from tightbound.course.settings import (
+    AssignmentSettings,
+    Limits,
+    Settings,
+    Tolerance,
+    read_settings,
+)
 from tightbound.errors import TightboundError
 
 if TYPE_CHECKING:
@@ -16,6 +23,10 @@ ENGINE = Path(__file__).resolve().parents[1]
 # A wheel carries the course inside the package; in a checkout it surrounds the package.
 BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent.parent
 PUBLIC_SEED = 229
+_KIT_NAMES = """
+    alternatives assignments autograder equivalent grading mistakes solutions student_template
+    tightbound written
+""".split()
 
 
 @dataclass(frozen=True)
@@ -59,12 +70,35 @@ class Assignment:
         return self.course.settings.assignments[self.name]
 
     @property
+    def limits(self) -> Limits:
+        own = self.settings.limits.model_dump(exclude_unset=True)
+        return self.course.settings.limits.model_copy(update=own)
+
+    @property
+    def tolerance(self) -> Tolerance:
+        own = self.settings.tolerance.model_dump(exclude_unset=True)
+        return self.course.settings.tolerance.model_copy(update=own)
+
+    @property
+    def packages(self) -> list[str]:
+        """The import names that student code may use, besides those that every grader has."""
+        is_own = "packages" in self.settings.model_fields_set
+        return (self.settings if is_own else self.course.settings).packages
+
+    @property
+    def refused_imports(self) -> list[str]:
+        """Its own list, or else the course's without the packages that it lists itself."""
+        if "refused_imports" in self.settings.model_fields_set:
+            return self.settings.refused_imports
+        refused = self.course.settings.refused_imports
+        return [name for name in refused if name not in self.settings.packages]
+
+    @property
     def rules(self) -> Rules:
         """What student code may import, and its time."""
         from tightbound.core.running.session import Rules
 
-        settings = self.course.settings
-        return Rules(settings.limits.cpu_seconds, settings.refused_imports, packages=[])
+        return Rules(self.limits.cpu_seconds, self.refused_imports, self.packages)
 
     @property
     def stub(self) -> Path:
@@ -91,6 +125,11 @@ class Assignment:
     def provided(self) -> Path:
         """The folder with the course's own modules and data, which students get too."""
         return self.materials / "provided"
+
+    def provided_files(self) -> dict[str, Path]:
+        """By their names inside that folder."""
+        files = files_in(self.provided)
+        return {path.relative_to(self.provided).as_posix(): path for path in files}
 
     @property
     def hidden(self) -> Path:
@@ -120,5 +159,12 @@ class Assignment:
         """Every file of the course, grading.yml aside, that grading this assignment reads."""
         single = [self.stub, self.reference, self.mistakes, self.forms, self.public]
         single += [self.small_cases, *self.alternatives]
-        hidden = [p for p in sorted(self.hidden.rglob("*")) if "__pycache__" not in p.parts]
-        return [path for path in [*single, *hidden] if path.is_file()]
+        own = [file for path in [*single, self.hidden, self.provided] for file in files_in(path)]
+        return list(dict.fromkeys([*own, *used_by(own, self._shared_paths())]))
+
+    def _shared_paths(self) -> list[Path]:
+        """The files and folders that the course added beside the kit's own."""
+        folders = [self.course.root, self.reference.parent, self.hidden.parent, self.materials]
+        taken = {*_KIT_NAMES, *self.course.settings.assignments}
+        paths = (path for folder in folders for path in folder.glob("[!.]*"))
+        return [path for path in paths if path.stem not in taken]

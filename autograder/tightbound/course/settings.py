@@ -35,6 +35,22 @@ class Limits(_Block):
     memory_mb: int = Field(400, ge=64)
 
 
+class Tolerance(_Block):
+    """A number is right within atol + rtol * |the reference's|."""
+
+    rtol: float = Field(1e-4, ge=0, lt=1)
+    atol: float = Field(1e-5, ge=0, allow_inf_nan=False)
+
+
+class _Rules(_Block):
+    """The keys that the course sets for all assignments, and an assignment for itself."""
+
+    limits: Limits = Limits()
+    tolerance: Tolerance = Tolerance()
+    refused_imports: list[ModuleName] = []
+    packages: list[Identifier] = []
+
+
 Share = Annotated[float, Field(ge=0, le=0.99)]
 
 
@@ -61,7 +77,7 @@ def _bare_points(value: Any) -> Any:
     return value if isinstance(value, dict | Question) else {"points": value}
 
 
-class AssignmentSettings(Schedule):
+class AssignmentSettings(Schedule, _Rules):
     title: str
     questions: dict[Identifier, Annotated[Question, BeforeValidator(_bare_points)]] = Field(
         min_length=1
@@ -78,15 +94,14 @@ class AssignmentSettings(Schedule):
         return self
 
 
-class Settings(_Block):
+class Settings(_Rules):
     version: Literal[1]
+    name: str = ""
     seed: int = Field(ge=0, strict=True)
     hidden_results: Literal["after_published", "after_due_date", "visible", "hidden"] = (
         "after_published"
     )
-    limits: Limits = Limits()
     credit: Annotated[Credit | None, BeforeValidator(_on_or_off)] = Credit()
-    refused_imports: list[ModuleName] = []
     policy: Policy = Policy()
     assignments: dict[Identifier, AssignmentSettings]
 
@@ -132,6 +147,7 @@ def _describe(path: Path, root: Any, problem: Any) -> str:
         blocks: list[type[BaseModel]] = [
             Settings,
             Limits,
+            Tolerance,
             Credit,
             Policy,
             AssignmentSettings,

@@ -53,7 +53,7 @@ def _fallbacks(deadline: int) -> dict[str, bytes]:
 
 
 def _container_warnings(assignment: Assignment, deadline: int) -> list[str]:
-    limits, warnings = assignment.course.settings.limits, []
+    limits, warnings = assignment.limits, []
     functions = len(Solutions(assignment).functions)
     # An endless loop is waited for in the hidden checks, and a quarter as long in the public ones.
     seconds = functions * 1.25 * limits.cpu_seconds / _CPU_SHARE

@@ -42,8 +42,10 @@ def fill(template: str, sources: Sources, **more: Any) -> str:
         stub=sources.stub,
         blocks=sources.blocks,
         experiments=sources.experiments,
-        refused=course.settings.refused_imports,
-        limits=course.settings.limits,
+        refused=sources.assignment.refused_imports,
+        packages=sources.assignment.packages,
+        limits=sources.assignment.limits,
+        course=course.settings.name,
         **more,
     )
 

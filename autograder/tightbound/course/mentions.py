@@ -1,0 +1,58 @@
+"""Finds the modules and data files that a course's Python files use, by the names in their text."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+
+def files_in(path: Path) -> list[Path]:
+    """The file, or those below the folder, without caches and hidden files."""
+    if path.is_file():
+        return [path]
+    return [
+        each
+        for each in sorted(path.rglob("*"))
+        if each.is_file()
+        and not any(p.startswith(".") or p == "__pycache__" for p in each.relative_to(path).parts)
+    ]
+
+
+def used_by(files: Iterable[Path], candidates: Iterable[Path]) -> list[Path]:
+    """The candidates that `files` import or name in a string, directly or through another."""
+    unused, readers, found = sorted(candidates), list(files), []
+    for reader in readers:
+        if reader.suffix != ".py" or not unused:
+            continue
+        modules = imports_of(reader)
+        names = {*modules, *(f"{module}.py" for module in modules), *_path_parts(reader)}
+        new = [file for path in unused if path.name in names for file in files_in(path)]
+        unused = [path for path in unused if path.name not in names]
+        readers += new
+        found += new
+    return found
+
+
+def imports_of(path: Path) -> dict[str, int]:
+    """Each top-level package or module that the file imports, with a line that does so."""
+    found: dict[str, int] = {}
+    for node in _nodes(path):
+        if isinstance(node, ast.Import):
+            found |= {alias.name.partition(".")[0]: node.lineno for alias in node.names}
+        elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
+            found[node.module.partition(".")[0]] = node.lineno
+    return found
+
+
+def _path_parts(path: Path) -> Iterator[str]:
+    for node in _nodes(path):
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            yield from node.value.split("/")
+
+
+def _nodes(path: Path) -> Iterator[ast.AST]:
+    try:
+        return ast.walk(ast.parse(path.read_bytes()))
+    except (SyntaxError, ValueError):  # Whoever runs the file reports that, with its line.
+        return iter(())
