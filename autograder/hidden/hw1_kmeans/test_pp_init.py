@@ -97,7 +97,7 @@ def one_centre(disguise):
     rows = np.eye(2 ** len(X))[1 << np.arange(len(X))]
     wrong = [("fixed-first-centre", row) for row in rows]
     wrong += [("row-never-first", rows[part].mean(axis=0)) for part in (np.s_[1:], np.s_[:-1])]
-    return X, 1, rows.mean(axis=0), wrong, (6, 10)
+    return X, 1, rows.mean(axis=0), wrong, (4, 10)
 
 
 @pytest.fixture(
