@@ -70,6 +70,11 @@ def test_results_take_the_types_of_the_reference():
     assert type(found[0]) is np.ndarray
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_complex_number_from_eig_becomes_real_without_a_warning():
+    assert like(0.5, np.complex128(2)) == 2.0
+
+
 def test_a_wrong_function_fails_the_claim(capsys):
     assert doubling({"double": lambda x: x}).claims == {"It doubles.": False}
     assert "NOT seen: It doubles." in capsys.readouterr().out
