@@ -77,7 +77,9 @@ def like(example: Any, result: Any) -> Any:
 
 def _plain(value: Any) -> Any:
     """The graders accept lists, np.matrix and a complex dtype, so the experiments must too."""
-    if isinstance(value, (list, tuple, complex, np.ndarray)):
+    if isinstance(value, complex):
+        value = np.asarray(value)
+    if isinstance(value, (list, tuple, np.ndarray)):
         try:
             return np.real_if_close(np.asarray(value), tol=1e6)[()]
         except ValueError:  # Several values of different shapes, in a list.
