@@ -14,7 +14,7 @@ from tightbound.checks import Choice, Choices, Direction, Number, YesNo
 from tightbound.core.checking.compare import conform
 from tightbound.core.findings import Failure, Part
 from tightbound.core.loading import top_level
-from tightbound.core.running import wire
+from tightbound.core.messages import wire
 from tightbound.core.running.session import Outcome, Stopped, read_reply
 from tightbound.core.submission.choose_file import choose_file
 from tightbound.core.submission.program import Program

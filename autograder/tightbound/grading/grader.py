@@ -70,7 +70,7 @@ class Grader:
                     result.public = self._grade_public(loaded)
                 result.questions = self.grade_loaded(loaded)
                 result.file, result.notes = program.name, loaded.notes
-            result.code = list(program.parts.values())
+            result.code = program.own_parts
         except Unreadable as reason:
             result.status, result.reason = "unreadable", str(reason)
         except Exception as error:

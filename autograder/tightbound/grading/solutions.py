@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import hashlib
 import inspect
@@ -10,7 +11,7 @@ import sys
 import traceback
 import warnings
 from collections import OrderedDict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from types import ModuleType
 from typing import Any
 
@@ -19,18 +20,23 @@ import pytest
 
 from tightbound.core.checking.check import BrokenChecks, Call, Check, Trial
 from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.compare import TOLERANCE
 from tightbound.core.checking.forms import Forms
 from tightbound.core.checking.oracle import Suspect
 from tightbound.core.diagnosis.small_case import is_small_enough
 from tightbound.core.findings import Cause
+from tightbound.core.messages import arguments, wire
+from tightbound.core.messages.errors import Raised
+from tightbound.core.messages.handles import Callback, Script
+from tightbound.core.messages.objects import Player, script_in
 from tightbound.core.repair.tracing import magnitudes, trace
 from tightbound.core.repair.units import units_of
-from tightbound.core.running import wire
 from tightbound.core.running.in_process import LocalRunner, within
-from tightbound.core.running.interpreter import OutOfTime, standard_base
+from tightbound.core.running.interpreter import OutOfTime
 from tightbound.core.running.loaded import Loaded
-from tightbound.core.running.session import Outcome, Raised
+from tightbound.core.running.session import Outcome
 from tightbound.core.submission.program import Program
+from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.source import decode
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
@@ -46,13 +52,19 @@ class Solutions:
         self.assignment = assignment
         self.source = assignment.reference.read_text("utf-8-sig")
         self.module = ModuleType(assignment.name)
+        self.provided = Provided(assignment.provided)
+        self.tolerance = TOLERANCE.get()
+        self._players: dict[tuple[str, str], Player] = {}
         self._answers: OrderedDict[tuple[str, str, bytes], Outcome] = OrderedDict()
         self.parameters = functools.cache(self._parameters)
         self.suspects = functools.cache(self._suspects)
         self.small_cases = functools.cache(self._small_cases)
-        self._steps = functools.lru_cache(1_000)(self._trace_right_solutions)
+        self._steps = functools.lru_cache(1_000)(
+            lambda function, message: self._trace_right_solutions(function, wire.decode(message))
+        )
         try:
-            exec(compile(self.source, assignment.reference, "exec"), vars(self.module))
+            with self._importable():
+                exec(compile(self.source, assignment.reference, "exec"), vars(self.module))
         except Exception:
             raise KitFault(f"The reference does not load:\n{traceback.format_exc(-1)}") from None
         try:
@@ -62,9 +74,18 @@ class Solutions:
         questions = assignment.settings.questions
         self.functions = [name for name in questions if callable(getattr(self.module, name, None))]
 
+    @contextlib.contextmanager
+    def _importable(self) -> Iterator[None]:
+        with pytest.MonkeyPatch.context() as patch, self.provided.entered():
+            patch.setitem(sys.modules, self.assignment.name, self.module)
+            yield
+
+    def is_class(self, name: str) -> bool:
+        return isinstance(getattr(self.module, name, None), type)
+
     @functools.cached_property
     def program(self) -> Program:
-        return Program.of(self.assignment.reference.name, self.source)
+        return Program.of(self.assignment.reference.name, self.source, self.provided)
 
     def prove(self, checker: Checker, checks: Mapping[str, Sequence[Check]]) -> list[Trial]:
         """Runs the checks on the reference. Raises KitFault unless it passes them all."""
@@ -90,8 +111,7 @@ class Solutions:
         if not self.assignment.mistakes.is_file():
             return {}
         try:
-            with pytest.MonkeyPatch.context() as patch:
-                patch.setitem(sys.modules, self.assignment.name, self.module)
+            with self._importable():
                 return runpy.run_path(str(self.assignment.mistakes))
         except Exception:
             raise KitFault(f"The mistakes do not load:\n{traceback.format_exc(-1)}") from None
@@ -111,7 +131,10 @@ class Solutions:
         ]
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
-        message = wire.encode(args)
+        found: dict[str, Callback] = {}
+        message = wire.encode(args, found)
+        if found:  # Its key does not say what a function that is passed in does.
+            return self._compute(function, wire.decode(message, found.get), suspect)
         key = function, suspect, hashlib.sha1(message).digest()
         if key in self._answers:
             self._answers.move_to_end(key)
@@ -127,23 +150,22 @@ class Solutions:
         filled = [defaults[i] if arg is ... else arg for i, arg in enumerate(args)]
         return tuple(arg for arg in filled if arg is not ...)
 
-    def stand_in(self, function: str, args: tuple[Any, ...]) -> tuple[bool, Any, list[Any]]:
+    def stand_in(self, function: str, args: tuple[Any, ...]) -> Outcome:
         """Answers for an earlier function in this process, so only for code that is trusted."""
-        try:
-            value = self.implementation(function)(*self.with_defaults(function, args))
-        except Exception:
-            return False, None, []
-        return True, value, [arg for arg in args if isinstance(arg, np.random.Generator)]
+        return self._compute(function, self.with_defaults(function, args), "")
 
     def implementation(self, function: str, suspect: str = "") -> Callable[..., Any]:
         """The reference's function, or the wrong version with that suspect's key."""
         return self.mistakes[suspect].function if suspect else getattr(self.module, function)
 
     def steps(self, function: str, args: Sequence[Any]) -> np.ndarray:
+        script = script_in(args)
+        if script and script.callbacks:
+            return self._trace_right_solutions(function, args)
         return self._steps(function, wire.encode(args))
 
-    def _trace_right_solutions(self, function: str, message: bytes) -> np.ndarray:
-        found, args = [], wire.decode(message)
+    def _trace_right_solutions(self, function: str, args: Sequence[Any]) -> np.ndarray:
+        found = []
         for program in [self.program, *self._alternatives]:
             # Alternatives may loop over samples, so the functions that they call go unwatched.
             others = set(self.functions) - {function} if program is not self.program else ()
@@ -154,7 +176,10 @@ class Solutions:
 
     @functools.cached_property
     def _alternatives(self) -> list[Program]:
-        return [Program.of(p.name, decode(p.read_bytes())) for p in self.assignment.alternatives]
+        return [
+            Program.of(p.name, decode(p.read_bytes()), self.provided)
+            for p in self.assignment.alternatives
+        ]
 
     def _small_cases(self, function: str) -> list[tuple[Any, ...]]:
         """The course's own, or else those of the public checks' calls that are small enough."""
@@ -180,19 +205,31 @@ class Solutions:
     def _compute(self, function: str, args: Sequence[Any], suspect: str) -> Outcome:
         implementation = self.implementation(function, suspect)
         try:
-            with np.errstate(all="ignore"), warnings.catch_warnings():
+            with np.errstate(all="ignore"), warnings.catch_warnings(), self.provided.entered():
                 warnings.simplefilter("ignore")
                 with within(_SUSPECT_SECONDS if suspect else float("inf")):
-                    return Outcome("value", wire.decode(wire.encode(implementation(*args))))
+                    if script := script_in(args):
+                        return Outcome("value", self._play(function, suspect, script))
+                    value = implementation(*(passed := arguments.copied(args)))
+            after = arguments.to_show(passed, arguments.changed(args, passed))
+            return Outcome("value", wire.sent(value), after=after)
         except OutOfTime:
             return Outcome("missing")
+        except wire.WireError as error:
+            return Outcome("unsendable", str(error))
         except Exception as error:
-            raised = Raised(type(error).__name__, str(error)[:500], base=standard_base(error))
-            return Outcome("raised", raised)
+            return Outcome("raised", Raised.of(error))
+
+    def _play(self, function: str, suspect: str, script: Script) -> Any:
+        if (function, suspect) not in self._players:
+            names = vars(self.module) | {function: self.implementation(function, suspect)}
+            self._players[function, suspect] = Player(names)
+        return self._players[function, suspect].play(script, vars(self.module))[0]
 
     def _parameters(self, function: str) -> dict[str, Any]:
-        parameters = inspect.signature(getattr(self.module, function)).parameters
-        return {name: ... if p.default is p.empty else p.default for name, p in parameters.items()}
+        parameters = inspect.signature(getattr(self.module, function)).parameters.values()
+        positional = (p for p in parameters if p.kind <= p.POSITIONAL_OR_KEYWORD)
+        return {p.name: ... if p.default is p.empty else p.default for p in positional}
 
     def _suspects(self, function: str) -> list[Suspect]:
         return [Suspect(key, m.cause) for key, m in self.mistakes.items() if m.question == function]

@@ -13,7 +13,7 @@ from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.collect import collect
 from tightbound.core.diagnosis import variations
 from tightbound.core.diagnosis.evidence import is_comparable, is_small
-from tightbound.core.running import wire
+from tightbound.core.messages import wire
 from tightbound.core.running.session import Outcome
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
@@ -32,7 +32,7 @@ class _Listener(Solutions):
         self.asked: list[tuple[str, Sequence[Any]]] = []
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
-        self.asked.append((function, wire.decode(wire.encode(args))))
+        self.asked.append((function, wire.sent(args)))
         return super().answer(function, args)
 
     def key(self, variable: str) -> Any:
@@ -42,7 +42,8 @@ class _Listener(Solutions):
 def record(sources: Sources) -> bytes:
     listener = _Listener(sources.assignment)
     trials = _run_public_checks(sources, listener)
-    names = dict.fromkeys([*sources.functions, *(name for name, _ in listener.asked)])
+    asked = [name for name, _ in listener.asked]
+    names = dict.fromkeys([*sources.functions, *asked])
     try:
         tracks = {name: _track(name, trials, sources.solutions, listener.asked) for name in names}
         return to_bytes(tracks)
@@ -89,7 +90,7 @@ def _track(
         others += [varied for vary in _VARIATIONS for _, varied in vary(parameters, call.args)]
     varied = {wire.encode(args): args for args in others}
     return Track(
-        list(parameters.items()),
+        None if solutions.is_class(name) else list(parameters.items()),
         [astuple(suspect.cause) for suspect in suspects],
         [in_full(call) for call in ordinary.values()],
         [in_full(call) for key, call in special.items() if key not in ordinary],

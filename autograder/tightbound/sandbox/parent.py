@@ -27,7 +27,7 @@ import numpy as np
 import numpy.random.bit_generator
 
 from tightbound.core.loading import top_level
-from tightbound.core.running import wire
+from tightbound.core.messages import wire
 from tightbound.core.running.interpreter import Interpreter
 from tightbound.core.submission.program import Program
 from tightbound.sandbox import frames, libc, worker

@@ -7,16 +7,20 @@ import select
 import signal
 import socket
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
-from tightbound.core.running import wire
+from tightbound.core.messages import wire
+from tightbound.core.running.in_process import within
+from tightbound.core.running.interpreter import OutOfTime
 from tightbound.core.running.session import Outcome, Rules, Session, Stopped, garbled, out_of_time
 from tightbound.core.submission.program import Program
 from tightbound.errors import KitFault
 from tightbound.sandbox import frames
 from tightbound.sandbox.launcher import Launcher
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
+
+_MAX_NESTING = 10
 
 
 class Reference(Protocol):
@@ -48,6 +52,7 @@ class SandboxRunner:
 
     def start_reference(self) -> WorkerSession:
         """The arguments it gets are a student's, so the reference too runs within the limits."""
+        self.preload([p for p in self.rules.packages or [] if p in self.reference.program.packages])
         session = self.start()
         with contextlib.suppress(Stopped):
             session.load(self.reference.program, [], [], Rules())
@@ -66,17 +71,18 @@ class WorkerSession(Session):
         self._pipe.setblocking(False)
         self._poll = select.poll()
         self._meter = Meter(self._pid or 0, runner.scratch)
-        self._spent = self._stand_in_seconds = 0.0
+        self._spent = self._course_seconds = 0.0
         self._ready = False
+        self._depth = 0
         self.allow(runner.rules.seconds)
 
     def allow(self, seconds: float) -> None:
-        self._stand_in_limit = self._stand_in_seconds + seconds
+        self._course_limit = self._course_seconds + seconds
         if self._pid:
             self._meter.allow(seconds)
 
     def spent(self) -> float:
-        return (self._meter.spent() if self._pid else self._spent) + self._stand_in_seconds
+        return (self._meter.spent() if self._pid else self._spent) + self._course_seconds
 
     def footprint(self) -> object:
         return self._meter.footprint() if self._pid else None
@@ -95,25 +101,38 @@ class WorkerSession(Session):
         return int(status)
 
     def _exchange(self, request: bytes) -> bytearray:
+        return self._converse(frames.REPLY, request)
+
+    def _ask_back(self, message: bytes) -> bytearray:
+        return self._converse(frames.CALLBACK, message)
+
+    def _converse(self, kind: bytes, message: bytes) -> bytearray:
+        """Sends a message, and serves the worker until it replies."""
+        if not self._pid or self._depth > _MAX_NESTING:
+            raise garbled()
+        self._depth += 1
         try:
-            self._send(request)
+            self._send(kind, message)
             if not self._ready:
                 self._await_ready()
             while True:
-                kind, message = self._receive()
+                kind, received = self._receive()
                 if kind == frames.REPLY:
-                    return message
+                    return received
                 if kind == frames.STATEMENT:
-                    self.starting(int.from_bytes(message[:4], "little", signed=True))
+                    self.starting(int.from_bytes(received[:4], "little", signed=True))
                 else:
-                    self._send(wire.encode(self._answer_for_earlier_function(message)))
-        except (ConnectionError, EOFError):
+                    answer = self._serve(received)
+                    self._send(frames.REPLY, answer)
+        except (OSError, EOFError):
             if not self._ready:
                 raise KitFault("A worker died before it had loaded any student code.") from None
             raise _death(self._end()) from None
         except Stopped:
             self._end()
             raise
+        finally:
+            self._depth -= 1
 
     def _await_ready(self) -> None:
         _, fault = self._receive()
@@ -121,32 +140,44 @@ class WorkerSession(Session):
             raise KitFault(f"The sandbox failed: {fault.decode()}")
         self._ready = True
 
-    def _answer_for_earlier_function(self, message: bytearray) -> tuple[bool, Any, Sequence[Any]]:
-        """Stand-ins have an allowance of their own, as long as the student's."""
-        try:
-            name, args = wire.decode(message)
-        except (ValueError, TypeError):
-            raise garbled() from None
-        if type(name) is not str or name not in self.replaced or type(args) is not tuple:
-            raise garbled()
-        if self._stand_in_seconds > self._stand_in_limit:
-            raise out_of_time(self._meter.seconds)
+    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome:
+        seconds = self._course_seconds_left()
         if not self._reference or self._reference.stopped:
             self._reference = self._runner.start_reference()
         before = self._reference.spent()
-        self._reference.allow(self._stand_in_limit - self._stand_in_seconds)
+        self._reference.allow(seconds)
         try:
-            outcome = self._reference.call(name, self._runner.reference.with_defaults(name, args))
+            outcome = self._reference.stand_in(
+                name, self._runner.reference.with_defaults(name, args)
+            )
         except (Stopped, wire.WireError):
             outcome = Outcome("missing")
-        took = self._reference.spent() - before
-        self._stand_in_seconds += took
-        self._meter.refund(took)  # Packing the call cost the student's worker about as much.
-        answered = outcome.status == "value"
-        return answered, outcome.value if answered else None, outcome.generators
+        self._book_course_time(self._reference.spent() - before)
+        return outcome
 
-    def _send(self, message: bytes) -> None:
-        rest = memoryview(frames.frame(frames.REPLY, message))
+    @contextlib.contextmanager
+    def _off_the_clock(self) -> Iterator[None]:
+        started = time.process_time()
+        try:
+            with within(self._course_seconds_left()):
+                yield
+        except OutOfTime:
+            raise out_of_time(self._meter.seconds) from None
+        finally:
+            self._book_course_time(time.process_time() - started)
+
+    def _course_seconds_left(self) -> float:
+        """Stand-ins and functions passed in have an allowance as long as the student's."""
+        if self._course_seconds > self._course_limit:
+            raise out_of_time(self._meter.seconds)
+        return self._course_limit - self._course_seconds
+
+    def _book_course_time(self, seconds: float) -> None:
+        self._course_seconds += seconds
+        self._meter.refund(seconds)  # Packing the call cost the student's worker about as much.
+
+    def _send(self, kind: bytes, message: bytes) -> None:
+        rest = memoryview(frames.frame(kind, message))
         while rest:
             try:
                 rest = rest[self._pipe.send(rest) :]

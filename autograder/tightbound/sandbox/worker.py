@@ -7,11 +7,10 @@ import os
 import resource
 import sys
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import NoReturn
 
-from tightbound.core.running import wire
 from tightbound.core.running.interpreter import Interpreter
 from tightbound.sandbox import frames, libc
 from tightbound.sandbox.walls import NoWall
@@ -70,7 +69,8 @@ class _Pipe:
     def __init__(self, descriptor: int) -> None:
         self.descriptor = descriptor
         self.reader = open(descriptor, "rb", closefd=False)  # noqa: SIM115
-        self.lock = threading.Lock()
+        self.lock = threading.RLock()
+        self.serve: Callable[[bytes], bytes] = bytes
 
     def send(self, kind: bytes, message: bytes) -> None:
         rest = memoryview(frames.frame(kind, message))
@@ -78,16 +78,17 @@ class _Pipe:
             rest = rest[os.write(self.descriptor, rest) :]
 
     def receive(self) -> bytes:
-        header = self.reader.read(frames.HEADER)
-        if not header:
-            raise EOFError
-        return self.reader.read(frames.length(header))
+        while header := self.reader.read(frames.HEADER):
+            message = self.reader.read(frames.length(header))
+            if header[:1] == frames.REPLY:
+                return message
+            self.send(frames.REPLY, self.serve(message))
+        raise EOFError
 
-    def ask_reference(self, name: str, args: tuple[Any, ...]) -> tuple[bool, Any, list[Any]]:
-        request = wire.encode((name, args))
+    def ask(self, message: bytes) -> bytes:
         with self.lock:  # The student may call from several threads.
-            self.send(frames.CALLBACK, request)
-            return wire.decode(self.receive())
+            self.send(frames.CALLBACK, message)
+            return self.receive()
 
     def report_statement(self, index: int) -> None:
         self.send(frames.STATEMENT, index.to_bytes(4, "little", signed=True))
@@ -102,7 +103,8 @@ def live(descriptor: int, confinement: Confinement) -> NoReturn:
             pipe.send(frames.READY, str(error).encode())
             raise
         pipe.send(frames.READY, b"")
-        interpreter = Interpreter(pipe.ask_reference, pipe.report_statement)
+        interpreter = Interpreter(pipe.ask, pipe.report_statement)
+        pipe.serve = interpreter.serve
         while True:
             pipe.send(frames.REPLY, interpreter.answer(pipe.receive()))
     finally:

@@ -11,8 +11,12 @@ import numpy as np
 
 from tightbound.core.checking.oracle import Suspect
 from tightbound.core.findings import Cause
-from tightbound.core.running import wire
-from tightbound.core.running.session import Outcome, Raised
+from tightbound.core.messages import dataframes, wire
+from tightbound.core.messages.errors import Raised
+from tightbound.core.messages.handles import Script
+from tightbound.core.messages.objects import operations_of
+from tightbound.core.running.session import Outcome
+from tightbound.core.submission.provided import Provided
 
 
 class Entry(NamedTuple):
@@ -24,7 +28,7 @@ class Entry(NamedTuple):
 class Track(NamedTuple):
     """All that is recorded of one function, as plain data."""
 
-    parameters: Sequence[tuple[str, Any]]  # Name and default.
+    parameters: Sequence[tuple[str, Any]] | None  # Name and default. A class has none.
     causes: Sequence[Sequence[Any]]  # Id, hint and credit, for each suspect.
     ordinary: Sequence[Entry]  # The calls of the public value checks.
     special: Sequence[Entry]  # Those of the other public checks.
@@ -37,7 +41,9 @@ def to_bytes(tracks: dict[str, Track]) -> bytes:
 
 
 class Recording:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, tolerance: tuple[float, float], provided: Provided) -> None:
+        self.tolerance = tolerance
+        self.provided = provided
         self._encoded = dict(wire.decode(zlib.decompress(data)))
         self.functions = list(self._encoded)
         self.track = functools.cache(self._track)
@@ -48,7 +54,10 @@ class Recording:
         return Track(parameters, causes, *([Entry(*each) for each in group] for group in groups))
 
     def parameters(self, function: str) -> dict[str, Any]:
-        return dict(self.track(function).parameters)
+        return dict(self.track(function).parameters or [])
+
+    def is_class(self, name: str) -> bool:
+        return name in self._encoded and self.track(name).parameters is None
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
         entry, position = self._entry(function, args), int(suspect or 0)
@@ -88,6 +97,13 @@ def _alike(a: Any, b: Any) -> bool:
     """Equal but for rounding, which differs from one machine's NumPy to another's."""
     if type(a) is not type(b):
         return False
+    if isinstance(a, Script):
+        is_as_long = len(a.operations) == len(b.operations)
+        return is_as_long and _alike(list(operations_of(a)), list(operations_of(b)))
+    if isinstance(a, dict):
+        return _alike(list(a.items()), list(b.items()))
+    if dataframes.is_table(a):
+        return _alike(dataframes.taken_apart(a), dataframes.taken_apart(b))
     if isinstance(a, (tuple, list)):
         return len(a) == len(b) and all(map(_alike, a, b))
     if isinstance(a, (np.ndarray, float)):

@@ -16,6 +16,7 @@ from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
+from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.unpacking import Unreadable, Upload
 from tightbound.student.recording import Recording
 
@@ -46,7 +47,11 @@ class Release:
         self.rules = Rules(facts["seconds"], facts["refused"], facts["packages"])
         self.forms = Forms(folder / ASSIGNMENT / "forms.py")
         self.functions = [name for name in self.questions if not self.forms.variables_of(name)]
-        self.recording = Recording((folder / ASSIGNMENT / "recording.bin").read_bytes())
+        self.recording = Recording(
+            (folder / ASSIGNMENT / "recording.bin").read_bytes(),
+            tuple(facts["tolerance"]),
+            Provided(folder, facts["provided"]),
+        )
         self.checker = Checker(self.recording, self.forms)
 
     @cached_property

@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tightbound.core.findings import REFUSED_IMPORT, Cause, Failure, Kind
-from tightbound.core.running.interpreter import STANDARD_ERRORS
 from tightbound.core.running.session import Outcome
 
 _BREAKS_A_RULE = (OSError, ImportError, EOFError, SystemExit, MemoryError, RecursionError)
@@ -26,6 +25,7 @@ class Check:
     fixtures: dict[str, Any] = field(default_factory=dict)
     case: str = ""  # What is special about an edge case, such as "d = 1".
     cause: Cause | str | None = None  # Named if this fails while every value check passes.
+    in_place: bool = False  # The function may change its arguments.
     rewinds: Sequence[Callable[[], object]] = ()  # Each puts a fixture back as it was built.
 
 
@@ -84,9 +84,7 @@ class Attempt:
     def ran(self) -> bool:
         """Whether the function is there and kept the rules, so that its work can be examined."""
         calls = [call.outcome for trial in self.trials for call in trial.calls]
-        errors = [
-            STANDARD_ERRORS.get(c.value.base, Exception) for c in calls if c.status == "raised"
-        ]
+        errors = [c.value.nearest_class for c in calls if c.status == "raised"]
         ordinary = [t.failure for t in self.failed if t.failure and t.check.kind == "value"]
         if not ordinary:
             return not self.was_stopped

@@ -27,6 +27,7 @@ _MARKERS = {
     "edge(case, cause=None)": "a special input that the contract covers, such as 'd = 1'",
     "invariant(cause=None)": "a property that the grader recomputes",
     "hard(cause=None)": "a hard case that the docstring states",
+    "in_place": "the function may change its arguments, and the test's own objects show it",
 }
 _UNUSED_PLUGINS = """
     cacheprovider stepwise faulthandler logging junitxml doctest unittest pastebin tmpdir
@@ -87,6 +88,7 @@ def check_of(item: pytest.Function) -> Check:
             functools.partial(setattr, rng.bit_generator, "state", rng.bit_generator.state)
         )
     check = Check(named[1], title, "value", item.obj, fixtures, rewinds=rewinds)
+    check = replace(check, in_place=bool(item.get_closest_marker("in_place")))
     for kind in get_args(Kind):
         if marker := item.get_closest_marker(kind):
             case = marker.args[0] if marker.args else ""
@@ -148,7 +150,7 @@ def collect(path: Path, checker: Checker, seed: int = 0) -> dict[str, list[Check
     arguments += ["--import-mode=importlib", "--assert=plain", "--capture=no", "--tb=short", "-qq"]
     arguments += [] if path.is_dir() else ["--noconftest"]
     arguments += [f"-pno:{name}" for name in _UNUSED_PLUGINS]
-    with _isolated(folder) as printed:
+    with _isolated(folder) as printed, checker.in_the_course():
         status = pytest.main(arguments, plugins=[collector])
     if status == pytest.ExitCode.INTERRUPTED and not collector.problems:
         raise KeyboardInterrupt

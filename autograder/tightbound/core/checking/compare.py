@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextvars
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from tightbound.core.checking.containers import Listed, difference, kind_of
 from tightbound.core.findings import Cause, Failure
+from tightbound.core.messages import dataframes
 
-RTOL = 1e-4
-ATOL = 1e-5
+TOLERANCE = contextvars.ContextVar("tolerance", default=(1e-4, 1e-5))  # Relative and absolute.
 NO_RETURN = Cause("no-return", "It gives None. Check that every path ends in a `return`.")
 
 
@@ -26,7 +28,7 @@ def as_array(value: Any) -> np.ndarray | None:
                 return _flatten_numbers(items)
             value = items
     elif not isinstance(value, (np.ndarray, np.generic, int, float, list, tuple)):
-        return None
+        return as_array(value.to_numpy()) if dataframes.is_table(value) else None
     array = np.asarray(value)
     if array.dtype.kind == "c" and np.all(np.abs(array.imag) <= 1e-8 * (1 + np.abs(array.real))):
         array = array.real
@@ -54,12 +56,17 @@ def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
             raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
         labels = names or [f"value {i + 1} of {label}" for i in range(len(like))]
         return tuple(conform(*each) for each in zip(got, like, labels, strict=True))
+    if not _is_numbers(like, got):
+        if kind_of(got) != kind_of(like) or (got is None and like is not None):
+            message = f"{label} should be {kind_of(like) or f'of type {type(like).__name__}'}."
+            raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
+        return got
     array, due = as_array(got), np.asarray(like)
     if array is None:
         kind = "a real number" if due.ndim == 0 else "an array of real numbers"
         message = f"{label} should be {kind}."
         raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
-    array = _conform_shape(array, due, isinstance(like, list), label)
+    array = _conform_shape(array, due, isinstance(like, list) and due.ndim == 1, label)
     if not np.isfinite(array).all() and np.isfinite(due).all():
         what = "NaN" if np.isnan(array).any() else "an infinity"
         raise Failure("nan", f"{label} holds {what}.", f"Got {show(array)}.")
@@ -67,7 +74,27 @@ def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
         if (array != np.round(array)).any() or (np.abs(array) > 2**53).any():
             raise Failure("type", f"{label} should hold whole numbers.", f"Got {show(array)}.")
         array = array.astype(int)
+    if isinstance(like, list):
+        listed = array.view(Listed)
+        listed.original = got
+        return listed
     return array.item() if due.ndim == 0 else array
+
+
+def _is_numbers(like: Any, got: Any) -> bool:
+    """Whether the right answer is a number or a block of them, which floats hold exactly."""
+    if type(like) is float or (type(like) is np.ndarray and like.dtype.kind == "f"):
+        return True
+    if like is None or isinstance(like, bool) or kind_of(like) not in ("", "a list"):
+        return False
+    if isinstance(like, list) and not like:
+        return as_array(got) is not None
+    try:
+        block = np.asarray(like)
+    except ValueError:  # A ragged list.
+        return False
+    is_huge = block.dtype.kind in "iu" and bool((np.abs(block) > 2**53).any())
+    return block.dtype.kind in "biufc" and as_array(block) is not None and not is_huge
 
 
 def _conform_shape(array: np.ndarray, due: np.ndarray, any_length: bool, label: str) -> np.ndarray:
@@ -89,18 +116,31 @@ def _no_return(got: Any) -> Cause | None:
     return NO_RETURN if got is None else None
 
 
-def close(got: Any, want: Any, rtol: float = RTOL, atol: float = ATOL) -> bool:
+def close(got: Any, want: Any, rtol: float | None = None, atol: float | None = None) -> bool:
     """Whether two answers are equal within the course's tolerance. NaN equals NaN."""
-    if isinstance(want, tuple):
-        same_count = isinstance(got, (tuple, list)) and len(got) == len(want)
-        return same_count and all(close(a, b, rtol, atol) for a, b in zip(got, want, strict=True))
-    a, b = as_array(got), as_array(want)
-    if a is None or b is None:
-        return got is None and want is None
-    return a.shape == b.shape and bool(within(a, b, rtol, atol).all())
+    return gap(got, want, rtol, atol) is None
 
 
-def within(a: np.ndarray, b: np.ndarray, rtol: float = RTOL, atol: float = ATOL) -> np.ndarray:
+def gap(got: Any, want: Any, rtol: float | None = None, atol: float | None = None) -> str | None:
+    """Where two answers first differ by more than the tolerance."""
+
+    def same_numbers(x: Any, y: Any) -> bool | None:
+        if type(x) is type(y) is int and abs(y) > 2**53:
+            return x == y
+        is_block = not isinstance(y, tuple) and _is_numbers(y, x)
+        a, b = (as_array(x), as_array(y)) if is_block else (None, None)
+        if a is None or b is None:
+            return None
+        return a.shape == b.shape and bool(within(a, b, rtol, atol).all())
+
+    return difference(got, want, same_numbers)
+
+
+def within(
+    a: np.ndarray, b: np.ndarray, rtol: float | None = None, atol: float | None = None
+) -> np.ndarray:
+    usual = TOLERANCE.get()
+    rtol, atol = usual[0] if rtol is None else rtol, usual[1] if atol is None else atol
     if np.isfinite(b).all():
         return np.abs(a - b) <= atol + rtol * np.abs(b)
     return np.isclose(a, b, rtol, atol, equal_nan=True)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.checking.answers import Answer
-from tightbound.core.checking.compare import ATOL, RTOL, show, within
+from tightbound.core.checking.compare import TOLERANCE, as_array, gap, show, within
+from tightbound.core.checking.containers import difference, kind_of
 from tightbound.core.findings import Cause, Failure
 
 
@@ -25,11 +26,20 @@ class expect:
         self.got = got
         self.label = label
 
-    def close_to(self, want: Any, rtol: float = RTOL, atol: float = ATOL) -> None:
-        if isinstance(want, tuple) and isinstance(self.got, tuple):
+    def equals(self, want: Any) -> None:
+        """Exactly, for text, numbers and containers of them."""
+        self._require_no(difference(self.got, want))
+
+    def close_to(self, want: Any, rtol: float | None = None, atol: float | None = None) -> None:
+        """The same, with a tolerance on each number. By default it is the assignment's."""
+        if isinstance(want, tuple) and isinstance(self.got, tuple) and len(want) == len(self.got):
             self._each_close_to(want, rtol, atol)
             return
-        got, want = np.asarray(self.got, float), np.asarray(want, float)
+        got, numbers = as_array(self.got), as_array(want)
+        if got is None or numbers is None or kind_of(want) not in ("", "a list"):
+            self._require_no(gap(self.got, want, rtol, atol))
+            return
+        want = numbers
         if got.shape != want.shape:
             what = "length" if got.ndim == want.ndim == 1 else "shape"
             detail = f"Its shape is {got.shape}, and should be {want.shape}."
@@ -40,11 +50,13 @@ class expect:
                 "value", f"{self.label} has the wrong value.", _first_gap(got, want, right)
             )
 
-    def at_least(self, bound: Any, slack: float = RTOL) -> None:
+    def at_least(self, bound: Any, slack: float | None = None) -> None:
+        slack = TOLERANCE.get()[0] if slack is None else slack
         detail = f"Got {show(self.got)}, against {show(bound)}."
         require(self.got >= bound - slack, f"{self.label} is too low.", detail=detail)
 
-    def at_most(self, bound: Any, slack: float = RTOL) -> None:
+    def at_most(self, bound: Any, slack: float | None = None) -> None:
+        slack = TOLERANCE.get()[0] if slack is None else slack
         detail = f"Got {show(self.got)}, against {show(bound)}."
         require(self.got <= bound + slack, f"{self.label} is too high.", detail=detail)
 
@@ -62,7 +74,10 @@ class expect:
             raise TypeError("this applies to a self-check answer, such as student.sc1_bound")
         return self.got
 
-    def _each_close_to(self, want: tuple[Any, ...], rtol: float, atol: float) -> None:
+    def _require_no(self, difference: str | None) -> None:
+        require(difference is None, f"{self.label} has the wrong value.", detail=difference or "")
+
+    def _each_close_to(self, want: tuple[Any, ...], rtol: float | None, atol: float | None) -> None:
         numbered = [f"Value {i + 1} of the result" for i in range(len(want))]
         labels = getattr(self.got, "_fields", numbered)
         failures, right = [], []

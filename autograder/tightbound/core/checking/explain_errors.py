@@ -7,10 +7,10 @@ import re
 
 from tightbound.core.findings import REFUSED_IMPORT, Cause, Failure, Line
 from tightbound.core.loading.importer import refused_among
-from tightbound.core.running.interpreter import STANDARD_ERRORS
+from tightbound.core.messages.errors import STANDARD_ERRORS, Raised
+from tightbound.core.messages.wire import MAX_BYTES, MAX_DEPTH
 from tightbound.core.running.loaded import Loaded
-from tightbound.core.running.session import Outcome, Raised
-from tightbound.core.running.wire import MAX_BYTES, MAX_DEPTH
+from tightbound.core.running.session import Outcome
 
 _LIMITS = f"{MAX_BYTES // 2**20} MB, {MAX_DEPTH} levels of nesting, or far more than is due"
 _NOT_INSTALLED = Cause(

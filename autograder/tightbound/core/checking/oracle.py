@@ -10,6 +10,7 @@ import numpy as np
 
 from tightbound.core.findings import Cause
 from tightbound.core.running.session import Outcome
+from tightbound.core.submission.provided import Provided
 
 
 @dataclass(frozen=True)
@@ -23,10 +24,14 @@ class Suspect:
 class Oracle(Protocol):
     """In grading, the solutions themselves. In a release, a recording of their outputs."""
 
-    functions: list[str]
+    functions: list[str]  # The questions that are functions or classes.
+    tolerance: tuple[float, float]  # Relative and absolute.
+    provided: Provided
+
+    def is_class(self, name: str) -> bool: ...
 
     def parameters(self, function: str) -> dict[str, Any]:
-        """Each parameter's default, or `...` where it has none."""
+        """Each positional parameter's default, or `...` where it has none."""
 
     def answer(self, function: str, args: Sequence[Any], suspect: str = "") -> Outcome:
         """The reference's outcome, or a suspect's. Its status is "missing" where none is known."""

@@ -33,4 +33,6 @@ def choose_program(
             attempts = (checker.attempt(c, loaded, time_share=1 / 4) for c in public().values())
             return sum(len(attempt.failed) for attempt in attempts)
 
-    return choose_file(upload, homework, [*functions, *variables], failures, wish)
+    return choose_file(
+        upload, homework, [*functions, *variables], failures, wish, checker.oracle.provided
+    )

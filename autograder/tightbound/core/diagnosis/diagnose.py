@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-import numpy as np
-
 from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
 from tightbound.core.diagnosis.causes import Causes
@@ -45,7 +43,7 @@ def diagnose(
     if not attempt.failed:
         return Diagnosis()
     evidence = Evidence(checker, attempt)
-    with np.errstate(all="ignore"):
+    with checker.in_the_course():
         if checker.forms.variables_of(attempt.question) or not attempt.ran:
             lines = [failure.line for failure in attempt.failures[:1] if failure.line]
             return Diagnosis(Causes(evidence, None).certain(), lines)
@@ -87,6 +85,8 @@ def _judge(evidence: Evidence, causes: list[Cause], found: Findings) -> Judgemen
     is_backed = is_known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:
         return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), found.repaired)
+    if evidence.ordinary and not evidence.wrong(evidence.ordinary):
+        return Judgement("slip", "its values are right, and something else that is checked is not")
     if not all(trial.failure for trial in evidence.ordinary_trials):
         return Judgement("slip", "it is right on some ordinary inputs")
     if found.right_steps < 2 and not found.is_partly_mended:

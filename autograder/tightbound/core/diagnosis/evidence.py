@@ -14,6 +14,8 @@ from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array, close
 from tightbound.core.diagnosis.relations import Pair
 from tightbound.core.findings import Failure
+from tightbound.core.messages.handles import Opaque
+from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair.tracing import magnitudes
 from tightbound.core.running.session import Outcome
 
@@ -22,12 +24,12 @@ LONGEST_AXIS = 500
 
 
 def is_small(call: Call) -> bool:
-    arrays = [arg for arg in call.args if isinstance(arg, np.ndarray)]
+    arrays = [arg for arg in arguments_in(call.args) if isinstance(arg, np.ndarray)]
     return all(max(array.shape, default=0) <= LONGEST_AXIS for array in arrays)
 
 
 def is_random(call: Call) -> bool:
-    return any(isinstance(arg, np.random.Generator) for arg in call.args)
+    return any(isinstance(arg, np.random.Generator) for arg in arguments_in(call.args))
 
 
 def is_comparable(call: Call) -> bool:
@@ -36,10 +38,14 @@ def is_comparable(call: Call) -> bool:
 
 
 def comparable_calls(trials: Iterable[Trial]) -> list[Call]:
-    return [call for trial in trials for call in trial.calls if is_comparable(call)]
+    """Not those that only give a handle, on which all implementations agree."""
+    calls = (call for trial in trials for call in trial.calls)
+    return [c for c in calls if is_comparable(c) and not isinstance(c.outcome.value, Opaque)]
 
 
 def arrays_in(value: Any) -> list[np.ndarray]:
+    if isinstance(value, dict):
+        return [array for item in value.values() for array in arrays_in(item)]
     arrays = map(as_array, value if isinstance(value, tuple) else [value])
     return [array for array in arrays if array is not None]
 
@@ -105,16 +111,38 @@ class Evidence:
 
     @cached_property
     def is_constant(self) -> bool:
-        """Whether each returned value is one number throughout, or only repeats an argument."""
-        calls = [c for t in self.ordinary_trials for c in t.calls if c.outcome.status == "value"]
-        if len(calls) < len(self.ordinary_trials) or not any(
-            numbers_in(c.outcome).size for c in calls
+        """Whether each returned value is the same throughout, or only repeats an argument."""
+        every = [call for trial in self.ordinary_trials for call in trial.calls]
+        calls = [call for call in every if not isinstance(call.outcome.value, Opaque)]
+        if not calls or any(call.outcome.status != "value" for call in calls):
+            return False
+        values = [
+            c.outcome.value[0] if c.times and c.outcome.value else c.outcome.value for c in calls
+        ]
+        rights = [self.right(call).value for call in calls]
+        if values[0] is None:
+            return False
+        if all(close(value, values[0]) for value in values) and not all(
+            close(r, rights[0]) for r in rights
+        ):
+            return True
+        if all(
+            any(close(v, arg) for arg in arguments_in(c.args))
+            for v, c in zip(values, calls, strict=True)
+        ):
+            return True
+        results, due = (
+            [arrays_in(value) for value in values],
+            [arrays_in(right) for right in rights],
+        )
+        if (
+            any(script_in(call.args) for call in calls)
+            or not all(results)
+            or isinstance(values[0], dict)
         ):
             return False
-        results = [arrays_in(c.outcome.value[0] if c.times else c.outcome.value) for c in calls]
-        rights = [arrays_in(self.right(call).value) for call in calls]
         return all(
-            _is_one_number(got) or _only_repeats(got, [r[i : i + 1] for r in rights], calls)
+            _is_one_number(got) or _only_repeats(got, [each[i : i + 1] for each in due], calls)
             for i, got in enumerate(zip(*results, strict=False))
         )
 
@@ -122,10 +150,16 @@ class Evidence:
         """Another of the assignment's functions, if this one gives just what that does."""
         for other in self.oracle.functions if self.ordinary else []:
             count = len(self.oracle.parameters(other))
-            if other != self.name and all(
-                is_telling(call.outcome)
-                and close(call.outcome.value, self.oracle.answer(other, call.args[:count]).value)
-                for call in self.ordinary
+            if (
+                other != self.name
+                and not script_in(self.ordinary[0].args)
+                and all(
+                    is_telling(call.outcome)
+                    and close(
+                        call.outcome.value, self.oracle.answer(other, call.args[:count]).value
+                    )
+                    for call in self.ordinary
+                )
             ):
                 return other
         return ""

@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from tightbound.core.checking.check import Attempt, Call
+from tightbound.core.checking.check import Attempt, Call, Trial
 from tightbound.core.diagnosis.evidence import Evidence, arrays_in, is_random, is_small, numbers_in
 from tightbound.core.findings import Line
+from tightbound.core.messages import wire
+from tightbound.core.messages.handles import Opaque
+from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.search import SINGLES, Candidate, Search
 from tightbound.core.repair.tracing import Comparison, magnitudes, trace
@@ -61,7 +64,7 @@ class Locator:
             return
         call = calls[0]
         watched = trace(session, self.units, call.function, call.args)
-        given = magnitudes(arrays_in(call.args))
+        given = magnitudes(arrays_in(tuple(arguments_in(call.args))))
         values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
         unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.first_unknown()]
@@ -100,15 +103,13 @@ class Locator:
         trials = evidence.ordinary_trials
         if evidence.values_pass:
             trials = [*evidence.attempt.failed[:1], *trials]
-        calls = [call for trial in trials for call in trial.calls[:3] if is_small(call)]
+        calls = [call for trial in trials for call in _telling_calls(trial) if is_small(call)]
         # Code that draws as the reference does can be compared with it, draw for draw.
         calls = [
             Call(c.function, c.args, session.call(c.function, c.args)) if is_random(c) else c
             for c in calls
         ]
-        wrong = sorted(
-            evidence.wrong(calls), key=lambda call: sum(map(np.size, arrays_in(call.args)))
-        )
+        wrong = sorted(evidence.wrong(calls), key=lambda call: len(wire.encode(call.args)))
         return [wrong[0], *(call for call in calls if call is not wrong[0])] if wrong else []
 
     def _recheck(self, mending: list[Candidate], search: Search) -> bool:
@@ -160,3 +161,9 @@ class Locator:
         for line in lines:
             if line and len(kept) < MAX_LINES and all(str(line) != str(other) for other in kept):
                 kept.append(line)
+
+
+def _telling_calls(trial: Trial) -> list[Call]:
+    """A script's last call holds all before it, and is the one that failed."""
+    calls = [call for call in trial.calls if not isinstance(call.outcome.value, Opaque)]
+    return calls[-3:] if trial.calls and script_in(trial.calls[0].args) else calls[:3]

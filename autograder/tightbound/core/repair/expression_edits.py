@@ -31,6 +31,7 @@ class Scope(NamedTuple):
     values: Mapping[ast.AST, Value | None]
     variables: Mapping[str, Value | None]
     functions: frozenset[str]  # The student's own.
+    attributes: frozenset[str]  # Of `self`.
 
 
 _OPERATORS: dict[type, list[type]] = {
@@ -50,7 +51,8 @@ _CONFUSED = """sum mean prod cumsum max|min max|argmin argmax min|minimum maximu
     log log2 log10 log1p exp|sqrt square|dot outer multiply|inner outer|zeros ones eye|
     zeros_like ones_like|eig eigh|inv pinv transpose|det trace|sort argsort|tanh cosh sinh|
     floor ceil|mean median|diag trace|hstack vstack column_stack|append extend|cov corrcoef|
-    softmax log_softmax|norm sum""".split("|")
+    softmax log_softmax|norm sum|lower upper|strip lstrip rstrip|sorted list set|
+    keys values items|startswith endswith|find rfind""".split("|")
 _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax log_softmax cumsum
     average prod amax amin any all sort argsort stack concatenate flip reduce""".split()
 _OPTIONS: dict[str, list[tuple[str, Any, Cause]]] = {
@@ -68,6 +70,7 @@ _OF_NUMBERS = {
     kinds.FACTOR: ["a / 2", "a * 2"],
     kinds.STEP: ["a ** 2", "np.sqrt(a)", "np.log(a)", "np.exp(a)", "np.abs(a)", "1 / a", "1 - a"],
 }
+_OF_OTHERS = ["a.lower()", "a.strip()", "sorted(a)", "list(a)", "set(a)", "a[::-1]", "a.copy()"]
 _OF_ARRAYS = {
     1: {
         kinds.AXIS: ["a[:, None]"],
@@ -109,6 +112,9 @@ def replacements(site: Site, scope: Scope) -> Variants:
             yield from _other_calls(node, scope)
         case ast.Attribute(matrix, "T", ast.Load()):
             yield kinds.TRANSPOSE, matrix
+        case ast.Attribute(ast.Name("self"), attribute):
+            names = sorted(scope.attributes - {attribute})
+            yield from ((kinds.NAME, altered(node, attr=name)) for name in names)
         case ast.Subscript():
             yield from _other_entries(node)
         case ast.Tuple(items) | ast.List(items):
@@ -128,6 +134,8 @@ def wrappings(site: Site, scope: Scope) -> Variants:
     node, value = site.node, scope.values.get(site.node)
     if isinstance(node, ast.Name):
         yield from _other_variables(node, scope, alike=False)
+    if is_read(node) and value == NOT_NUMBERS:
+        yield from ((kinds.STEP, fill(text, node)) for text in _OF_OTHERS)
     if not is_read(node) or not _may_be_numbers(node, value):
         return
     tables = [_OF_NUMBERS] if not value or not value.is_whole or _is_factor(site) else []

@@ -19,6 +19,7 @@ from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array, close
 from tightbound.core.findings import Failure
+from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits, expression_edits, statement_edits
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import Scope, Value
@@ -69,7 +70,8 @@ class Search:
         call, oracle = self.calls[0], self.checker.oracle
         self.fuel = 30 * self.trace.steps + 500
         self._base = [unit.patch() for unit in self.units]
-        self._right = self._parts(oracle.answer(call.function, call.args)) or []
+        self._answers = [oracle.answer(each.function, each.args) for each in self.calls]
+        self._right = self._parts(self._answers[0]) or []
         mistakes = (
             oracle.answer(call.function, call.args, s.key) for s in oracle.suspects(call.function)
         )
@@ -115,9 +117,8 @@ class Search:
         return found
 
     def _right_on_the_rest(self, batch: list[Candidate]) -> list[Candidate]:
-        for call in self.calls[1:]:
+        for call, right in zip(self.calls[1:], self._answers[1:], strict=True):
             if batch:
-                right = self.checker.oracle.answer(call.function, call.args)
                 outcomes, _ = self._run(batch, call, fuel=20 * self.fuel)
                 batch = [
                     candidate
@@ -136,6 +137,8 @@ class Search:
         return [*self._base, *candidate.patches]
 
     def _judge(self, candidate: Candidate, outcome: Outcome) -> bool:
+        if not self._right:
+            return self.checker.agree(self.calls[0], outcome, self._answers[0])
         if (parts := self._parts(outcome)) is None:
             return False
         candidate.distance = self._distance(parts)
@@ -145,16 +148,16 @@ class Search:
         return not candidate.distance
 
     def _parts(self, outcome: Outcome) -> list[np.ndarray] | None:
-        """Each returned value in its standard form. None if the result has not the right form."""
-        call = self.calls[0]
+        """Each returned value in its standard form. None unless they are numbers, as is due."""
+        call, like = self.calls[0], self._answers[0]
         with contextlib.suppress(Failure, ValueError, IndexError):
-            if outcome.status == "value":
-                like = self.checker.oracle.answer(call.function, call.args).value
-                value = self.checker.forms.in_standard_form(call.function, outcome.value, like)
-                parts = [
-                    as_array(part) for part in (value if isinstance(value, tuple) else [value])
-                ]
-                return [part for part in parts if part is not None]
+            if outcome.status == like.status == "value" and not script_in(call.args):
+                value = self.checker.forms.in_standard_form(
+                    call.function, outcome.value, like.value
+                )
+                parts = value if isinstance(value, tuple) else [value]
+                if all(isinstance(part, (np.ndarray, float, int)) for part in parts):
+                    return [np.asarray(part, float) for part in parts]
         return None
 
     def _distance(self, parts: list[np.ndarray] | None) -> float:
@@ -198,7 +201,9 @@ class Search:
                 if (array := as_array(arg)) is not None and not variables.get(name):
                     variables[name] = Value(array.shape, np.asarray(arg).dtype.kind in "biu")
         functions = frozenset([*(each.name for each in self.units), *self.session.replaced])
-        return Scope(self._values, variables, functions - {unit.name})
+        stored = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
+        attributes = frozenset(node.attr for node in stored)
+        return Scope(self._values, variables, functions - {unit.name}, attributes)
 
 
 def _gap(got: np.ndarray, want: np.ndarray) -> float:

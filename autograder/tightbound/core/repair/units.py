@@ -82,7 +82,8 @@ def units_of(
     live: dict[str, Statement] = {}
     modules = [index for body in program.modules.values() for index in body]
     for statement in map(program.statements.__getitem__, [*modules, *program.main]):
-        if statement.code and statement.is_light and not statement.is_placeholder:
+        is_own = program.parts[statement.file] not in program.provided_parts
+        if is_own and statement.code and statement.is_light and not statement.is_placeholder:
             names = () if statement.is_import else statement.binds & reach
             live |= dict.fromkeys(names, statement)
     places = {(s.file, s.line): name for name, s in live.items() if len(s.binds) == 1}

@@ -15,8 +15,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from tightbound.core.running.interpreter import Interpreter, OutOfTime
-from tightbound.core.running.session import Rules, Session, out_of_time
-from tightbound.core.running.swapping import AskReference
+from tightbound.core.running.session import Outcome, Rules, Session, out_of_time
+
+AskReference = Callable[[str, tuple[Any, ...]], Outcome]
 
 
 class _Watchdog:
@@ -64,7 +65,8 @@ def within(seconds: float) -> contextlib.AbstractContextManager[None]:
 class LocalSession(Session):
     def __init__(self, ask_reference: AskReference | None = None, capture: bool = True) -> None:
         super().__init__()
-        self.interpreter = Interpreter(ask_reference, lambda index: self.starting(index), capture)
+        self._reference = ask_reference
+        self.interpreter = Interpreter(self._serve, lambda index: self.starting(index), capture)
         self._folder: tempfile.TemporaryDirectory[str] | None = None
         self._used, self._running_since = 0.0, 0.0
         self.allow(float("inf"))
@@ -85,6 +87,15 @@ class LocalSession(Session):
     def close(self) -> None:
         if self._folder:
             self._folder.cleanup()
+
+    def _ask_back(self, message: bytes) -> bytes:
+        return self.interpreter.serve(message)
+
+    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome:
+        return self._reference(name, args) if self._reference else Outcome("missing")
+
+    def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:
+        return contextlib.nullcontext()
 
     def _is_late(self) -> bool:
         return self.spent() > self._limit or time.monotonic() > self._waits_until

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import builtins
 import contextlib
+import copy
 import os
 import random
-import traceback
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -17,10 +16,14 @@ import numpy as np
 from tightbound.core.loading import other_versions
 from tightbound.core.loading.importer import Importer
 from tightbound.core.loading.top_level import Namespace, TopLevel
-from tightbound.core.running import wire
+from tightbound.core.messages import arguments, callbacks, wire
+from tightbound.core.messages.errors import Raised
+from tightbound.core.messages.handles import Callback, Script
+from tightbound.core.messages.objects import Passed, Player, script_in
+from tightbound.core.running import stand_ins
 from tightbound.core.running.output import Output
 from tightbound.core.running.probes import Patch, Probe
-from tightbound.core.running.swapping import AskReference, stand_in, swapped
+from tightbound.core.running.swapping import swapped
 
 Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
 _TRACE_FUEL = 20_000
@@ -30,11 +33,6 @@ _DEMANDS: dict[str, Any] = {
     "frozen": {"all": "ignore"},
     "finite": {"all": "raise", "under": "ignore"},
     "nonzero": {"all": "ignore", "under": "raise"},
-}
-STANDARD_ERRORS: dict[str, type[BaseException]] = {
-    each.__name__: each
-    for each in [*vars(builtins).values(), np.linalg.LinAlgError, np.exceptions.AxisError]
-    if isinstance(each, type) and issubclass(each, BaseException)
 }
 
 
@@ -47,14 +45,17 @@ class Interpreter:
 
     def __init__(
         self,
-        ask_reference: AskReference | None = None,
+        ask: callbacks.Ask = bytes,
         starting: Callable[[int], None] = lambda index: None,
         capture: bool = True,
     ) -> None:
         self.namespace: Namespace = {}
         self.importer = Importer()
         self.files: set[str] = set()  # Those of the student's code.
-        self._ask_reference = ask_reference
+        self._ask = ask
+        self._names: Sequence[str] = ()
+        self._player: Player | None = None
+        self._passed, self._callbacks = Passed("own"), dict[str, Callback]()
         self._starting = starting
         self._output = Output() if capture else None
         self._folder = ""
@@ -68,7 +69,7 @@ class Interpreter:
         return [self.namespace, *map(vars, self.importer.modules.values())]
 
     def answer(self, request: bytes | bytearray) -> bytes:
-        action, *arguments = wire.decode(request)
+        action, *arguments = wire.decode(request, callbacks.binder(self._ask))
         with self._output.capturing() if self._output else contextlib.nullcontext():
             with self.importer.installed():
                 reply = self._reply(getattr(self, action), *arguments)
@@ -77,6 +78,10 @@ class Interpreter:
                 return wire.encode((*reply, printed))
             except Exception as error:
                 return wire.encode(("unsendable", str(error)[:200], None, printed))
+
+    def serve(self, message: bytes | bytearray) -> bytes:
+        """Calls a function that student code has passed to a stand-in."""
+        return callbacks.serve(self._callbacks, *wire.decode(message)[1:])
 
     def load(
         self,
@@ -88,7 +93,7 @@ class Interpreter:
         refused: list[str],
         packages: list[str] | None,
     ) -> Reply:
-        self.files, self._folder = set(files), os.getcwd()
+        self.files, self._folder, self._names = set(files), os.getcwd(), names
         for name, content in data:
             with contextlib.suppress(OSError):
                 Path(name).parent.mkdir(parents=True, exist_ok=True)
@@ -101,21 +106,25 @@ class Interpreter:
         with self.importer.installed():
             top.load(names)
         errors = [
-            (index, error and self._describe(error), index in top.consequences)
+            (index, error and Raised.of(error, self.files), index in top.consequences)
             for index, error in list(top.errors.items())[:1000]
         ]
         return "value", (errors, top.overwritten), None
 
-    def begin(self, replaced: list[tuple[str, list[str]]]) -> Reply:
+    def begin(self, replaced: dict[str, list[str] | None]) -> Reply:
         self._swaps.close()
-        self._answers.clear()
+        self._answers, self._callbacks, self._passed, self._player = {}, {}, Passed("own"), None
         if self._folder:
             os.chdir(self._folder)
             _seed_global_generators()
         if self._output:
             self._output.start_again()
-        for name, parameters in replaced if self._ask_reference else []:
-            new = stand_in(name, parameters, self.namespace.get(name), self._stand_ins_answer)
+        for name, parameters in replaced.items():
+            own, ways = self.namespace.get(name), (self._ask_reference, self._passed.sendable)
+            if parameters is None:
+                new = stand_ins.for_class(name, *ways)
+            else:
+                new = stand_ins.for_function(name, parameters, own, *ways)
             self._swaps.enter_context(swapped(name, new, self.namespaces))
         return "value", None, None
 
@@ -125,30 +134,27 @@ class Interpreter:
         return "value", self.namespace[name], None
 
     def call(self, name: str, args: tuple[Any, ...], times: int | None) -> Reply:
-        function = self.namespace.get(name)
-        if not callable(function):
+        if not callable(self.namespace.get(name)):
             return "missing", None, None
-        copies = _copy(args)
         generators = [arg for arg in args if isinstance(arg, np.random.Generator)]
         before = list(map(_position, generators))
-        if times is None:
-            value = self._call_once(function, copies, args)
-        else:
-            value = []
-            for _ in range(times):
-                copies = _copy(args)
-                result = self._call_once(function, copies, args)
-                value.append(result.copy() if isinstance(result, np.ndarray) else result)
-        changed = [i for i, arg in enumerate(args) if _differs(arg, copies[i])]
+        results = []
+        for _ in range(times or 1):
+            value, changed, _ = self._invoke(name, args)
+            results.append(value.copy() if times and isinstance(value, np.ndarray) else value)
         rng_unused = bool(generators) and before == list(map(_position, generators))
-        return "value", value, (changed, rng_unused, generators)
+        return "value", results if times else results[0], (changed, rng_unused, {})
+
+    def stand_in(self, name: str, args: tuple[Any, ...]) -> Reply:
+        value, changed, passed = self._invoke(name, args)
+        return "value", value, (changed, False, arguments.to_show(passed, changed))
 
     def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
         for arg in args:
             if demand == "frozen" and isinstance(arg, np.ndarray):
                 arg.flags.writeable = False
         with np.errstate(**_DEMANDS[demand]):
-            self.namespace[name](*args)
+            self._play(name, script) if (script := script_in(args)) else self.namespace[name](*args)
         return "value", None, None
 
     def patch(self, patches: list[Patch], fuel: int) -> Reply:
@@ -162,11 +168,19 @@ class Interpreter:
         return "value", (probe.seen(), probe.steps), None
 
     def try_out(
-        self, name: str, args: bytes, base: list[Patch], variants: list[list[Patch]], fuel: int
+        self,
+        name: str,
+        args: tuple[Any, ...],
+        base: list[Patch],
+        variants: list[list[Patch]],
+        fuel: int,
     ) -> Reply:
+        is_random = any(isinstance(arg, np.random.Generator) for arg in args)
+
         def run(patches: list[Patch]) -> Reply:
             with probe.patched(patches):
-                value = self._call_once(self.namespace[name], wire.decode(args), ())
+                self._player = None
+                value, *_ = self._invoke(name, copy.deepcopy(args) if is_random else args)
             # Packed now, before the next variant can change an array that the two share.
             packed = wire.encode(value)
             return "value", packed if len(packed) < _MAX_TRIED_BYTES else None, None
@@ -175,42 +189,47 @@ class Interpreter:
             replies = [self._reply(run, patches) for patches in variants]
         return (
             "value",
-            ([reply[1] if reply[0] == "value" else None for reply in replies], probe.steps),
+            ([reply[1] for reply in replies], probe.steps),
             None,
         )
 
     @contextlib.contextmanager
     def _probing(self, patches: list[Patch], fuel: int) -> Iterator[Probe]:
+        self._player = None
         probe = self._probe = Probe(self.namespaces, self._homes, fuel)
         try:
             with probe.installed(), probe.patched(patches), _nothing_strict():
                 yield probe
         finally:
-            self._probe = None
+            self._probe = self._player = None
 
-    def _call_once(
-        self, function: Callable[..., Any], copies: list[Any], args: Sequence[Any]
-    ) -> Any:
+    def _invoke(self, name: str, args: Sequence[Any]) -> tuple[Any, list[int], Sequence[Any]]:
+        """The result, the positions of the arguments that it changed, and what it made of them."""
         if self._probe:
             self._probe.refuel()
-            return function(*copies)
+        if script := script_in(args):
+            return *self._play(name, script), ()
         try:
-            return function(*copies)
+            value = self.namespace[name](*(copies := arguments.copied(args)))
         except (FloatingPointError, Warning):
             # np.seterr or a warning filter has turned a harmless underflow into an error.
-            copies[:] = _copy(args)
             with _nothing_strict():
-                return function(*copies)
+                value = self.namespace[name](*(copies := arguments.copied(args)))
+        return value, arguments.changed(args, copies), copies
 
-    def _stand_ins_answer(self, name: str, args: tuple[Any, ...]) -> Any:
-        assert self._ask_reference
-        if not self._probe:
-            return self._ask_reference(name, args)
-        # Most edits leave these calls as they were.
+    def _play(self, name: str, script: Script) -> tuple[Any, list[int]]:
+        self._player = self._player or Player(self.namespace)
+        # The reference is loaded with no names, so a stand-in reaches only the one that it is for.
+        return self._player.play(script, {name, *self._names})
+
+    def _ask_reference(self, name: str, args: Sequence[Any]) -> Any:
+        message = wire.encode((callbacks.REFERENCE, name, tuple(args)), self._callbacks)
+        if not self._probe or self._callbacks or script_in(args):
+            return wire.decode(self._ask(message))
         self._probe.steps += _STEPS_OF_A_STAND_IN
-        if (key := wire.encode((name, args))) not in self._answers:
-            self._answers[key] = wire.encode(self._ask_reference(name, wire.decode(key)[1]))
-        return wire.decode(self._answers[key])
+        if message not in self._answers:  # Most edits leave these calls as they were.
+            self._answers[message] = bytes(self._ask(message))
+        return wire.decode(self._answers[message])
 
     def _reply(self, action: Callable[..., Reply], *arguments: Any) -> Reply:
         try:
@@ -218,24 +237,7 @@ class Interpreter:
         except (KeyboardInterrupt, OutOfTime):
             raise
         except BaseException as error:
-            return "raised", self._describe(error), None
-
-    def _describe(self, error: BaseException) -> tuple[Any, ...]:
-        frames = [
-            (f.f_code.co_filename, line) for f, line in traceback.walk_tb(error.__traceback__)
-        ]
-        own = [frame for frame in frames if frame[0] in self.files] or frames[-1:]
-        try:
-            message = str(error)[:500]
-        except Exception:
-            message = ""
-        name = getattr(error, "name", None) if isinstance(error, (NameError, ImportError)) else ""
-        kind = "MemoryError" if isinstance(error, MemoryError) else type(error).__name__
-        return kind, message, own[-1][0], own[-1][1] or 0, str(name or ""), standard_base(error)
-
-
-def standard_base(error: BaseException) -> str:
-    return next(c.__name__ for c in type(error).__mro__ if STANDARD_ERRORS.get(c.__name__) is c)
+            return "raised", Raised.of(error, self.files), None
 
 
 def _seed_global_generators() -> None:
@@ -256,15 +258,5 @@ def _nothing_strict() -> Iterator[None]:
         yield
 
 
-def _copy(args: Sequence[Any]) -> list[Any]:
-    return [arg.copy() if isinstance(arg, (np.ndarray, list)) else arg for arg in args]
-
-
 def _position(arg: np.random.Generator) -> Any:
     return arg.bit_generator.state, getattr(arg.bit_generator.seed_seq, "n_children_spawned", 0)
-
-
-def _differs(original: Any, passed: Any) -> bool:
-    if isinstance(original, np.ndarray):
-        return original.shape != passed.shape or original.tobytes() != passed.tobytes()
-    return isinstance(original, list) and wire.encode(original) != wire.encode(passed)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tightbound.core.findings import Note
 from tightbound.core.loading import other_versions
-from tightbound.core.running.session import Raised
+from tightbound.core.messages.errors import Raised
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.statements import Statement
 

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from tightbound.core.findings import Note
 from tightbound.core.loading.importer import refused_among
+from tightbound.core.messages.errors import Raised
 from tightbound.core.running import load_notes
 from tightbound.core.running.session import (
     Outcome,
-    Raised,
     Runner,
     Session,
     Stopped,
@@ -73,7 +73,9 @@ class Loaded:
         self._charge()
         return self.allowance.spent
 
-    def start(self, replaced: Mapping[str, Iterable[str]] = {}, fresh: bool = False) -> Session:
+    def start(
+        self, replaced: Mapping[str, Iterable[str] | None] = {}, fresh: bool = False
+    ) -> Session:
         """The session, ready for a question. A `fresh` one has met no other question."""
         self._charge()
         session = self._session
@@ -113,6 +115,7 @@ class Loaded:
         packages = words & _PRELOADABLE.keys()
         words.update(*(statement.uses for statement in statements))
         parts = {f"{p}.{part}" for p in packages for part in _PRELOADABLE[p] if part in words}
+        packages |= self.program.packages.intersection(self.runner.rules.packages or [])
         return sorted(
             m for m in parts | packages if not refused_among(m, self.runner.rules.refused)
         )

@@ -5,28 +5,19 @@ from __future__ import annotations
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple, Protocol
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal, Protocol
 
 import numpy as np
 
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.loading import top_level
-from tightbound.core.running import wire
+from tightbound.core.messages import callbacks, wire
+from tightbound.core.messages.errors import Raised
+from tightbound.core.messages.handles import Callback
 from tightbound.core.running.output import CUT_NOTICE, MAX_PRINTED
 from tightbound.core.running.probes import Patch
 from tightbound.core.submission.program import Program
-
-
-class Raised(NamedTuple):
-    """An exception as the worker tells it. Student code can have written every field."""
-
-    kind: str
-    message: str
-    file: str = ""
-    line: int = 0
-    name: str = ""
-    base: str = ""  # Its nearest class that Python or NumPy defines.
 
 
 @dataclass(frozen=True)
@@ -35,7 +26,7 @@ class Outcome:
     value: Any = None
     changed: Sequence[int] = ()
     rng_unused: bool = False
-    generators: Sequence[Any] = ()  # Those among the arguments, as the call left them.
+    after: Mapping[int, Any] = field(default_factory=dict)  # A stand-in's changed arguments.
     size: int = 0  # Of the reply, in bytes.
 
 
@@ -79,6 +70,7 @@ class Session(ABC):
         self.printed = ""
         self.stopped: Stopped | None = None
         self.replaced: Sequence[str] = ()
+        self._callbacks: dict[str, Callback] = {}  # Only those passed in this question.
         self.starting: Callable[[int], None] = lambda index: None  # Of a top-level statement.
 
     @abstractmethod
@@ -95,6 +87,17 @@ class Session(ABC):
     @abstractmethod
     def _exchange(self, request: bytes) -> bytes | bytearray: ...
 
+    @abstractmethod
+    def _ask_back(self, message: bytes) -> bytes | bytearray:
+        """Calls a function that student code has passed to a stand-in."""
+
+    @abstractmethod
+    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome: ...
+
+    @abstractmethod
+    def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:
+        """Around a function of the course's that student code calls."""
+
     def footprint(self) -> object:
         """Changes if student code leaves a thread or a file behind."""
         return None
@@ -102,14 +105,14 @@ class Session(ABC):
     def load(
         self, program: Program, names: Sequence[str], skip: Iterable[int], rules: Rules
     ) -> Outcome:
-        data = list(program.data.items())
+        data = list(program.folder.items())
         code = top_level.pack(program), list(program.parts), data
         return self._ask("load", *code, names, sorted(skip), rules.refused, rules.packages)
 
-    def begin(self, replaced: Mapping[str, Iterable[str]]) -> None:
-        """Starts a question. The reference answers for these functions, given with parameters."""
-        self.printed, self.replaced = "", list(replaced)
-        self._ask("begin", [(name, list(parameters)) for name, parameters in replaced.items()])
+    def begin(self, replaced: Mapping[str, Iterable[str] | None]) -> None:
+        """Starts a question. The reference answers for these, given with any parameters."""
+        self.printed, self.replaced, self._callbacks = "", list(replaced), {}
+        self._ask("begin", {name: None if p is None else list(p) for name, p in replaced.items()})
 
     def read(self, name: str) -> Outcome:
         outcome = self._ask("read", name)
@@ -118,6 +121,10 @@ class Session(ABC):
     def call(self, name: str, args: Sequence[Any], times: int | None = None) -> Outcome:
         """Calls a function once, or `times` times with one generator that moves on."""
         return self._ask("call", name, args, times)
+
+    def stand_in(self, name: str, args: Sequence[Any]) -> Outcome:
+        """A call of the reference, which tells what it made of its arguments too."""
+        return self._ask("stand_in", name, args)
 
     def call_strictly(self, name: str, args: Sequence[Any], demand: str) -> Outcome:
         """Raises unless arguments stay "frozen", or unless numbers stay "finite" or "nonzero"."""
@@ -145,16 +152,33 @@ class Session(ABC):
         fuel: int,
     ) -> tuple[list[Outcome], int]:
         """The outcome of one call of each variant, and the steps that they take together."""
-        match self._ask("try_out", name, wire.encode(list(args)), base, variants, fuel).value:
+        match self._ask("try_out", name, args, base, variants, fuel).value:
             case (list(values), int(steps)) if len(values) == len(variants):
                 return list(map(_unpacked, values)), max(steps, 0)
         return [Outcome("missing")] * len(variants), 0
+
+    def _serve(self, message: bytes | bytearray) -> bytes:
+        """Answers student code that calls a function which it was passed, or a stand-in."""
+        try:
+            request = wire.decode(message, callbacks.binder(self._ask_back))
+        except wire.WireError:
+            raise garbled() from None
+        match request:
+            case (str(callbacks.FUNCTION), str(key), tuple(args), dict(kwargs)):
+                if wire.holds((args, kwargs), Callback):
+                    raise garbled()
+                with self._off_the_clock():
+                    return callbacks.serve(self._callbacks, key, args, kwargs)
+            case (str(callbacks.REFERENCE), str(name), tuple(args)) if name in self.replaced:
+                outcome = self._ask_reference(name, args)
+                return wire.encode((outcome.status, outcome.value, outcome.after))
+        raise garbled()
 
     def _ask(self, *request: Any) -> Outcome:
         if self.stopped:
             raise self.stopped
         try:
-            reply = self._exchange(wire.encode(request))
+            reply = self._exchange(wire.encode(request, self._callbacks))
             outcome, printed = read_reply(reply)
         except Stopped as stopped:
             self.stopped = stopped
@@ -175,6 +199,8 @@ def _unpacked(value: Any) -> Outcome:
     with contextlib.suppress(wire.WireError):
         if isinstance(value, bytes):
             return Outcome("value", wire.decode(value))
+        if value is not None:
+            return Outcome("raised", read_error(value))
     return Outcome("missing")
 
 
@@ -193,9 +219,9 @@ def read_outcome(reply: Any) -> Outcome:
     match reply:
         case (str("value"), value, None):
             return Outcome("value", value)
-        case (str("value"), value, (list(changed), bool(rng_unused), list(generators))):
+        case (str("value"), value, (list(changed), bool(rng_unused), dict(after))):
             positions = [position for position in changed if type(position) is int]
-            return Outcome("value", value, positions, rng_unused, generators)
+            return Outcome("value", value, positions, rng_unused, after)
         case (str("raised"), error, _):
             return Outcome("raised", read_error(error))
         case (str("unsendable"), str(reason), _):
@@ -207,8 +233,8 @@ def read_outcome(reply: Any) -> Outcome:
 
 def read_error(error: Any) -> Raised:
     match error:
-        case (str(kind), str(text), str(file), int(line), str(name), str(base)):
-            return Raised(kind[:100], text[:500], file, line, name[:100], base)
+        case (str(kind), str(text), str(file), int(line), str(name), str(classes)):
+            return Raised(kind[:100], text[:500], file, line, name[:100], classes[:2000])
     raise garbled()
 
 

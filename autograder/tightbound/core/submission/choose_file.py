@@ -12,6 +12,7 @@ from pathlib import PurePosixPath
 
 from tightbound.core.findings import Note
 from tightbound.core.submission.program import Compiled, Program
+from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.source import MAX_CHARACTERS, NotSource, Source, read_source
 from tightbound.core.submission.unpacking import PassedOver, Unreadable, Upload
 
@@ -26,6 +27,7 @@ def choose_file(
     names: Sequence[str],
     public_failures: Callable[[Program], int],
     wish: str = "",
+    provided: Provided | None = None,
 ) -> Program:
     """The file with the most of `names` written, then the fewest public failures, then by name.
 
@@ -34,7 +36,7 @@ def choose_file(
     sources = _read_all(upload)
     compiled: Compiled = {}
     candidates = [
-        Program(source, sources, upload.entries, compiled)
+        Program(source, sources, upload.entries, compiled, provided)
         for source in (
             [s for s in sources if s.name == wish] if wish else _relevant(sources, names)
         )

@@ -13,6 +13,7 @@ from pathlib import PurePosixPath
 
 from tightbound.core.findings import Line, Note, Part
 from tightbound.core.submission.parsing import parse
+from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.source import Source
 from tightbound.core.submission.statements import Statement, prepare, read_statements
 from tightbound.core.submission.unpacking import Entry
@@ -33,6 +34,7 @@ class Program:
         others: Iterable[Source] = (),
         entries: Mapping[str, Entry] | None = None,
         compiled: Compiled | None = None,
+        provided: Provided | None = None,
     ) -> None:
         self.name = source.name
         self.is_notebook = source.is_notebook
@@ -45,15 +47,26 @@ class Program:
         self._indexes: dict[Part, range] = {}
         self.main = self._add(source.parts)
         self.modules: dict[str, list[int]] = {}
-        self._follow_imports(source, _importable(source, others))
+        self._provided = provided or Provided()
+        given = {module_name(each.name): each.parts for each in self._provided.sources}
+        self.provided_parts = {part for parts in given.values() for part in parts}
+        self._follow_imports(source, _importable(source, others) | given)
 
     @classmethod
-    def of(cls, name: str, text: str) -> Program:
-        return cls(Source.of(name, text))
+    def of(cls, name: str, text: str, provided: Provided | None = None) -> Program:
+        return cls(Source.of(name, text), provided=provided)
+
+    @property
+    def own_parts(self) -> list[Part]:
+        return [part for part in self.parts.values() if part not in self.provided_parts]
+
+    @property
+    def packages(self) -> set[str]:
+        return {name.partition(".")[0] for each in self.statements for name in each.imports}
 
     @property
     def files(self) -> list[str]:
-        return list(dict.fromkeys([self.name, *(part.file for part in self.parts.values())]))
+        return list(dict.fromkeys([self.name, *(part.file for part in self.own_parts)]))
 
     @cached_property
     def lines(self) -> dict[str, list[str]]:
@@ -64,6 +77,7 @@ class Program:
         written: set[str] = set()
         for body in [self.main, *self.modules.values()]:
             own = [s for s in map(self.statements.__getitem__, body) if not s.is_import]
+            own = [s for s in own if self.parts[s.file] not in self.provided_parts]
             last = {name: statement for statement in own for name in statement.binds}
             written.update(name for name, s in last.items() if not s.is_placeholder)
         return written.intersection(names)
@@ -109,7 +123,9 @@ class Program:
             if folder not in PurePosixPath(name).parents:
                 continue
             path = PurePosixPath(name).relative_to(folder)
-            if quoted.isdisjoint([path.name, path.parts[0], path.suffix or path.name]):
+            if str(path) in self._provided.names or quoted.isdisjoint(
+                [path.name, path.parts[0], path.suffix or path.name]
+            ):
                 continue
             if entry.size > room or len(data) == MAX_DATA_FILES:
                 limit = f"{MAX_DATA_MB} MB and {MAX_DATA_FILES} files"
@@ -118,6 +134,11 @@ class Program:
             with contextlib.suppress(Exception):  # A damaged one is missing, and the load says so.
                 data[str(path)], room = entry.read(), room - entry.size
         return data
+
+    @property
+    def folder(self) -> dict[str, bytes]:
+        """What its working folder holds when it is loaded."""
+        return self.data | self._provided.files
 
     def where(self, file: str, line: int) -> str:
         """A place with the student's own line of code. Empty if there is no such place."""

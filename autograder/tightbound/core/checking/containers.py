@@ -1,0 +1,135 @@
+"""Compares text, containers and tables, and says where two of them first differ."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.messages import dataframes
+from tightbound.core.messages.handles import Opaque
+
+# Whether two numbers or arrays count as equal. None if they are not both numbers.
+SameNumbers = Callable[[Any, Any], "bool | None"]
+_KINDS: dict[type, str] = {
+    str: "text",
+    bytes: "bytes",
+    dict: "a dict",
+    set: "a set",
+    frozenset: "a set",
+}
+_KINDS |= {list: "a list", tuple: "a list", np.ndarray: "a list", Opaque: "an object"}
+
+
+class Listed(np.ndarray):
+    """The array that a returned list of numbers becomes. It still compares whole with a list."""
+
+    original: Any = None
+    verdict: bool | None = None
+
+    def __eq__(self, other: object) -> Any:
+        return self._compared(other, np.equal, lambda same: same)
+
+    def __ne__(self, other: object) -> Any:
+        return self._compared(other, np.not_equal, lambda same: not same)
+
+    def __bool__(self) -> bool:
+        if self.verdict is not None:
+            return self.verdict
+        return bool(len(self)) if self.original is not None else bool(np.asarray(self))
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        return np.asarray(array)[()]
+
+    def _compared(self, other: Any, compare: np.ufunc, verdict: Callable[[bool], bool]) -> Any:
+        if self.original is None or not isinstance(other, (list, Listed)):
+            return compare(np.asarray(self), other)
+        is_same = difference(self, other) is None
+        if len(other) != len(self):
+            return np.bool_(verdict(is_same))
+        entries = np.asarray(compare(np.asarray(self), np.asarray(other))).view(Listed)
+        entries.verdict = verdict(is_same)
+        return entries
+
+
+def kind_of(value: Any) -> str:
+    if dataframes.is_table(value):
+        return f"a {type(value).__name__}"
+    return next((kind for each, kind in _KINDS.items() if isinstance(value, each)), "")
+
+
+def difference(got: Any, want: Any, same: SameNumbers | None = None, at: str = "") -> str | None:
+    """None if they are equal: exactly, or else with `same` for their numbers."""
+    if not same:
+        got, want = (each.original if _is_listed(each) else each for each in (got, want))
+    verdict = same(got, want) if same else None
+    if verdict is not None:
+        return None if verdict else _unequal(got, want, at)
+    if kind_of(got) != kind_of(want) or (not same and {type(got), type(want)} == {list, tuple}):
+        return _unequal(got, want, at)
+    if isinstance(want, Opaque):
+        return None if got.id and want.id else _unequal(got, want, at)
+    if kind_of(want) in ("", "text", "bytes") or (kind_of(want) == "a set" and not same):
+        return None if got == want or (got != got and want != want) else _unequal(got, want, at)
+    ours, theirs = dict(_items(got)), dict(_items(want))
+    if ours.keys() != theirs.keys():
+        if isinstance(want, dict):
+            odd = min(map(repr, ours.keys() ^ theirs.keys()))
+            return f"{_place(at)}the key {odd[:100]} is in one and not in the other."
+        return f"{_place(at)}the length is {len(ours)}, and should be {len(theirs)}."
+    found = (difference(ours[key], item, same, f"{at}[{key!r}]") for key, item in theirs.items())
+    return next(filter(None, found), None)
+
+
+def is_well_formed(got: Any, like: Any) -> bool:
+    """Whether it has the same keys, lengths and kinds of value, whatever the values are."""
+    if kind_of(got) != kind_of(like) or (got is None) != (like is None):
+        return False
+    if isinstance(got, np.ndarray) and isinstance(like, np.ndarray):
+        return got.shape == like.shape
+    if kind_of(like) in ("", "text", "bytes", "an object"):
+        return not isinstance(like, str) or len(got) == len(like)
+    ours, theirs = dict(_items(got)), dict(_items(like))
+    return ours.keys() == theirs.keys() and all(
+        is_well_formed(ours[k], v) for k, v in theirs.items()
+    )
+
+
+def _is_listed(value: Any) -> bool:
+    return isinstance(value, Listed) and value.original is not None
+
+
+def _items(value: Any) -> Iterator[tuple[Any, Any]]:
+    if dataframes.is_table(value):
+        yield "index", value.index.tolist()
+        if value.ndim == 1:
+            yield (
+                "values",
+                [None if dataframes.is_missing(item) else item for item in value.tolist()],
+            )
+        else:
+            yield "columns", value.columns.tolist()
+            yield from (
+                (f"column {n}", c.reset_index(drop=True)) for n, (_, c) in enumerate(value.items())
+            )
+    elif isinstance(value, dict):
+        yield from value.items()
+    elif isinstance(value, (set, frozenset)):
+        yield from enumerate(
+            sorted(
+                value, key=lambda x: (0, x, "") if isinstance(x, (int, float)) else (1, 0, repr(x))
+            )
+        )
+    else:
+        yield from enumerate(
+            np.atleast_1d(value).tolist() if isinstance(value, np.ndarray) else value
+        )
+
+
+def _place(at: str) -> str:
+    return f"At {at[:200]}: " if at else "Overall: "
+
+
+def _unequal(got: Any, want: Any, at: str) -> str:
+    return f"{_place(at)}got {got!r:.200}, expected {want!r:.200}."

@@ -1,0 +1,1 @@
+"""What crosses between a check and student code: plain data, and handles to what stays behind."""

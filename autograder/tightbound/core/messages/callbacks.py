@@ -1,0 +1,33 @@
+"""Calls of a function that stays on the other side. Only plain data goes either way."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from tightbound.core.messages import wire
+from tightbound.core.messages.errors import Raised
+from tightbound.core.messages.handles import Callback
+
+Ask = Callable[[bytes], bytes | bytearray]
+FUNCTION, REFERENCE = "function", "reference"  # What a message that asks back can ask for.
+
+
+def binder(ask: Ask) -> Callable[[str], Callback]:
+    """For `wire.decode`: each callback that arrives will be called through `ask`."""
+    return lambda key: Callback(key, functools.partial(_call_across, ask, key))
+
+
+def serve(known: Mapping[str, Callback], key: str, args: Any, kwargs: Any) -> bytes:
+    try:
+        return wire.encode(("value", known[key](*args, **kwargs)))
+    except Exception as error:
+        return wire.encode(("raised", Raised.of(error)))
+
+
+def _call_across(ask: Ask, key: str, /, *args: Any, **kwargs: Any) -> Any:
+    status, value = wire.decode(ask(wire.encode((FUNCTION, key, args, kwargs))))
+    if status == "raised":
+        raise Raised(*value).rebuilt()
+    return value

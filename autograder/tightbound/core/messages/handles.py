@@ -1,0 +1,52 @@
+"""What travels in the place of an object or a function, which stays on its own side."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Opaque:
+    """An object that is not plain data. With an `id`, a later operation can name it."""
+
+    type_name: str
+    id: str = ""
+
+
+@dataclass(frozen=True)
+class Callback:
+    """A function that was passed as an argument. A call of it runs where it was made."""
+
+    key: str
+    function: Callable[..., Any] | None = field(default=None, compare=False)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> Any:
+        if not self.function:
+            raise RuntimeError("this function can no longer be called")
+        return self.function(*args, **kwargs)
+
+    def __deepcopy__(self, memo: Any) -> Callback:
+        return self
+
+    @property
+    def __name__(self) -> str:
+        return "function"
+
+
+@dataclass(frozen=True)
+class Script:
+    """All operations of a check so far, each encoded. It stands for the result of the last.
+
+    So work with objects is a call like any other, which can be recorded and tried on edited code.
+    """
+
+    operations: tuple[bytes, ...]
+    callbacks: tuple[Callback, ...] = ()
+
+
+class Proxy:
+    """Goes over the wire as the object that it stands for."""
+
+    _opaque: Opaque
