@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from typing import get_args
 
 from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
@@ -11,6 +12,7 @@ from tightbound.core.diagnosis.causes import Causes
 from tightbound.core.diagnosis.evidence import Evidence
 from tightbound.core.diagnosis.locate import Findings, Locator
 from tightbound.core.findings import Cause, Line, Severity
+from tightbound.core.repair import edits
 from tightbound.core.running.loaded import Loaded
 
 _COURSE_SAYS = "the course gives that for this mistake"
@@ -53,13 +55,16 @@ def diagnose(
         )
         causes, vaguer = examiner.certain(), examiner.vaguer()
         no_answer = "" if evidence.values_pass else _why_it_is_no_answer(evidence)
-        found = Locator(evidence, loaded, trusted).locate(bool(no_answer)) if loaded else Findings()
-        if no_answer and not (found.repair and found.repair.is_plain):
+        known = [s.cause for s in checker.oracle.suspects(evidence.name) if s.cause in causes]
+        found = Findings()
+        if loaded:
+            found = Locator(evidence, loaded, trusted).locate(bool(no_answer), bool(known))
+        if no_answer and not _is_only_a_slip(found):
             return Diagnosis(causes, [], Judgement("nothing", no_answer))
         if not causes:
             is_single = found.repair and len(found.repair.edits) == 1
             causes = [found.repair.edits[0].cause] if found.repair and is_single else vaguer
-        return Diagnosis(causes, found.lines, _judge(evidence, causes, found))
+        return Diagnosis(causes, found.lines, _judge(evidence, causes, bool(known), found))
 
 
 def _why_it_is_no_answer(evidence: Evidence) -> str:
@@ -70,17 +75,26 @@ def _why_it_is_no_answer(evidence: Evidence) -> str:
     return ""
 
 
-def _judge(evidence: Evidence, causes: list[Cause], found: Findings) -> Judgement:
-    credit = next((cause.credit for cause in causes if cause.credit is not None), None)
-    is_known = any(suspect.cause in causes for suspect in evidence.oracle.suspects(evidence.name))
+def _is_only_a_slip(found: Findings) -> bool:
+    """A slip can make real work come out constant. Work that is thrown away does not count."""
+    if not found.repair or not found.repair.is_plain:
+        return False
+    edit = found.repair.edits[0]
+    return edit.cause not in (edits.EXTRA, edits.STATEMENT) and not edit.is_in_a_return
+
+
+def _judge(evidence: Evidence, causes: list[Cause], is_known: bool, found: Findings) -> Judgement:
+    credits = [cause.credit for cause in causes if cause.credit is not None]
+    named = [each for each in get_args(Severity) if each in credits]
+    credit = next((each for each in credits if each not in named), named[-1] if named else None)
     if evidence.values_pass:
         if is_known and credit not in (None, "slip", "convention"):
             return Judgement(credit or 0, _REASONS.get(credit, _COURSE_SAYS))
         return Judgement("convention", "it is right on ordinary inputs", evidence.attempt)
-    if found.repair and not is_known and credit != "convention":
-        if len(found.repair.edits) > 1 and credit != "slip":
+    if found.repair and not is_known:
+        if len(found.repair.edits) > 1 and (credit != "slip" or len(causes) > 1):
             return Judgement("partial", "it has two slips")
-        if found.repair.is_plain or credit is None:
+        if credit not in ("convention", "slip") or (found.repair.is_plain and credit == "slip"):
             credit = found.repair.edits[0].cause.credit
     is_backed = is_known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:

@@ -24,7 +24,8 @@ from tightbound.core.running.session import Session, Stopped
 MAX_LINES = 2
 _RECHECKS = 3
 _UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
-_PARTLY = "A small change on this line mends one of several faults."
+_PARTLY = "A small change on this line makes part of the result right."
+_LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
 
 
 @dataclass
@@ -48,15 +49,15 @@ class Locator:
         self.units = units_of(loaded.program, evidence.name, self.replaced, trusted)
         self.found = Findings()
 
-    def locate(self, quickly: bool) -> Findings:
-        """`quickly` tries only the plainest edits."""
+    def locate(self, quickly: bool, is_named: bool) -> Findings:
+        """`quickly` tries only the plainest edits. `is_named`: it is one known mistake."""
         with contextlib.suppress(Stopped):
-            self._locate(self.checker.session_for(self.loaded, self.replaced), quickly)
+            self._locate(self.checker.session_for(self.loaded, self.replaced), quickly, is_named)
         failures = self.evidence.attempt.failures
         self._add(failure.line for failure in failures[:1] if not self.found.repair)
         return self.found
 
-    def _locate(self, session: Session, quickly: bool) -> None:
+    def _locate(self, session: Session, quickly: bool, is_named: bool) -> None:
         evidence, found = self.evidence, self.found
         calls = self._calls(session)
         self._add(self._writes_to_an_argument(session) if evidence.values_pass else [])
@@ -73,13 +74,8 @@ class Locator:
             self.checker, session, self.units, calls, watched, values.cleared.__contains__
         )
         mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
-        if not mending and not quickly and not evidence.values_pass:
+        if not mending and not (quickly or is_named or evidence.values_pass):
             mending = search.pairs()
-        partly = [
-            c
-            for c in search.promising()
-            if c.is_known_mistake or c.distance < search.distance - 0.29
-        ]
         suspected = [line.line for line in unknown[:1] if line]
         mending.sort(
             key=lambda c: (
@@ -87,15 +83,19 @@ class Locator:
                 c.edits[0].line not in suspected,
             )
         )
+        partly = [c.edits[0] for c in search.promising() if search.mends_a_part(c)]
         if self._recheck(mending, search):
             self._add(self._lines_of(mending))
             self._add(unknown[:1] if mending[0].sort > edits.REPLACES else [])
             return
-        partly = [] if evidence.values_pass else partly
-        found.is_partly_mended = bool(partly)
         self._add(failure.line for failure in evidence.attempt.failures[:1])
-        self._add(self._line(c.edits[0].unit.file, c.edits[0].line, _PARTLY) for c in partly[:1])
-        self._add([*unsound[:1], *unknown[:1], *unsound[1:], *unknown[1:]])
+        self._add([*unsound, *unknown[:1]])
+        if not evidence.values_pass and not is_named:
+            found.is_partly_mended = bool(partly)
+            self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly[:1])
+        self._add(unknown)
+        if not unknown and not evidence.values_pass and values.right_steps:
+            self._add(self._line(w.unit.file, w.node.lineno, _LAST) for w in values.last_steps())
 
     def _calls(self, session: Session) -> list[Call]:
         """The calls that a mended function must get right. The first is the smallest wrong one."""

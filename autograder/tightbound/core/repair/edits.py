@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,11 @@ class Edit(NamedTuple):
     unit: Unit
     line: int
     changes: Sequence[Change]
+
+    @property
+    def is_in_a_return(self) -> bool:
+        returns = (node for node in ast.walk(self.unit.node) if isinstance(node, ast.Return))
+        return any(node.lineno <= self.line <= (node.end_lineno or 0) for node in returns)
 
 
 def _kind(id: str, hint: str, credit: Severity = "slip") -> Cause:

@@ -262,6 +262,11 @@ def _other_operations(node: ast.BinOp) -> Variants:
         yield kinds.ORDER, altered(node, left=node.right, right=node.left)
     if isinstance(node.op, (ast.Mult, ast.MatMult)):
         yield kinds.OPERATOR, fill("np.outer(a, b)", node.left, node.right, at=node)
+    if isinstance(node.op, ast.MatMult):
+        yield (
+            kinds.TRANSPOSE,
+            altered(node, left=fill("a.T", node.left), right=fill("a.T", node.right)),
+        )
     if isinstance(left := node.left, ast.BinOp):
         yield kinds.BRACKETS, altered(left, right=altered(node, left=left.right))
         yield kinds.BRACKETS, altered(left, left=altered(node, left=left.left))
@@ -295,6 +300,8 @@ def _other_calls(node: ast.Call, scope: Scope) -> Variants:
             fill("np.transpose(a)", inputs[-1 if inputs[-1] in scope.values else 0]),
         )
     yield from ((kinds.ORDER, altered(node, args=order)) for order in _swaps(node.args))
+    if name in ("dot", "matmul") and len(node.args) == 2:
+        yield kinds.TRANSPOSE, altered(node, args=[fill("a.T", arg) for arg in node.args])
     if len(node.args) > 1:
         yield kinds.EXTRA, altered(node, args=node.args[:-1])
     if name == "range" and len(node.args) > 1:

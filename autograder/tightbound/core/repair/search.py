@@ -29,10 +29,10 @@ from tightbound.core.running.probes import Patch
 from tightbound.core.running.session import Outcome, Session
 from tightbound.core.submission.parsing import PARSE_ERRORS
 
-SINGLES = 1_500  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
-SECOND_EDITS = 250  # For each promising first edit.
+SINGLES = 2_000  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
+SECOND_EDITS = 300  # For each promising first edit.
 FIRST_EDITS = 3
-STEPS_A_CANDIDATE = 100
+STEPS_A_CANDIDATE = 400
 _BATCH = 32
 _SORTS = {
     edits.REPLACES: (expression_edits.replacements, statement_edits.replacements),
@@ -68,7 +68,7 @@ class Search:
 
     def __post_init__(self) -> None:
         call, oracle = self.calls[0], self.checker.oracle
-        self.fuel = 30 * self.trace.steps + 500
+        self.fuel = 20 * self.trace.steps + 10_000
         self._base = [unit.patch() for unit in self.units]
         self._answers = [oracle.answer(each.function, each.args) for each in self.calls]
         self._right = self._parts(self._answers[0]) or []
@@ -101,6 +101,9 @@ class Search:
         for candidate in better:
             by_line.setdefault((candidate.edits[0].unit.file, candidate.edits[0].line), candidate)
         return list(by_line.values())[:FIRST_EDITS]
+
+    def mends_a_part(self, candidate: Candidate) -> bool:
+        return candidate.is_known_mistake or candidate.distance < self.distance - 0.29
 
     def _mending(self, before: tuple[Edit, ...], budget: float) -> list[Candidate]:
         found: list[Candidate] = []

@@ -53,7 +53,7 @@ def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
     for block, statement in _statements(blocks):
         for target, body in _placed(statement, block, blocks):
             if target is not block and not isinstance(statement, (ast.Return, ast.For)):
-                yield Edit(kinds.UPDATE, unit, statement.lineno, [(target.slot, body)])
+                yield Edit(kinds.UPDATE, unit, _missed_at(statement, body), [(target.slot, body)])
     for block in blocks:
         last = block.body[-1]
         for name in scope.variables if not block.outer and not isinstance(last, ast.Return) else ():
@@ -65,6 +65,15 @@ def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
                 update = ast.Assign([ast.Name(old, ast.Store())], ast.Name(new, ast.Load()))
                 ast.fix_missing_locations(ast.copy_location(update, last))
                 yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, update])])
+
+
+def _missed_at(statement: ast.stmt, body: list[ast.stmt]) -> int:
+    """The last line before its new place that mentions its variable, or else its own line."""
+    names = [node for node in ast.walk(statement) if isinstance(node, ast.Name)]
+    subject = min(names, key=lambda name: (name.lineno, name.col_offset)).id if names else ""
+    earlier = reversed(body[: body.index(statement)])
+    lines = (s.lineno for s in earlier if subject in (getattr(n, "id", None) for n in ast.walk(s)))
+    return next(lines, statement.lineno)
 
 
 def _blocks(statement: ast.AST, outer: _Block | None) -> Iterator[_Block]:

@@ -52,10 +52,10 @@ def trace(
     for unit in (unit for unit in units if unit.is_suspect):
         for site in unit.sites():
             if is_read(site.node) and not isinstance(site.node, (ast.Constant, ast.Tuple)):
-                changes.append((site.slot, fill(f"{SEEN}({len(places)}, a)", site.node)))
+                changes.append((site.slot, fill(f"{SEEN}(a, {len(places)})", site.node)))
                 places.append((unit, site.node, site.statement))
         for slot, update in _updates(unit):
-            after = fill(f"{SEEN}({len(places)}, a)", altered(update.target, ctx=ast.Load()))
+            after = fill(f"{SEEN}(a, {len(places)})", altered(update.target, ctx=ast.Load()))
             both = [update, ast.copy_location(ast.Expr(after), update)]
             changes.append((slot, ast.copy_location(ast.If(fill("1", update), both, []), update)))
             places.append((unit, update, update))
@@ -113,6 +113,9 @@ class Comparison:
             and tainted.isdisjoint(list(ast.walk(each.node))[1:])
         ]
         return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
+
+    def last_steps(self) -> list[Watched]:
+        return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
 
     def _leading_to_known_values(self) -> set[ast.AST]:
         """Students find ways of their own. A value is innocent if a known one is made from it."""

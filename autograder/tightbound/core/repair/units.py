@@ -15,6 +15,7 @@ from tightbound.core.submission.program import Program
 from tightbound.core.submission.statements import Statement, compile_node
 
 MAX_NODES = 4_000
+_SLOW_CALLS = {"pdf", "logpdf", "multivariate_normal", "logsumexp", "softmax", "choice"}
 _DISPLAY = {"print", "display", "plt", "logging", "warnings", "logger", "ax", "fig"}
 
 
@@ -97,12 +98,26 @@ def units_of(
     nodes = [node for unit in units for node in ast.walk(unit.node)]
     if len(nodes) > MAX_NODES:
         return []
+    own = {*replaced, *(unit.name for unit in units)}
     for node in nodes:
-        if isinstance(node, (ast.For, ast.comprehension)):
-            node.iter = fill(f"{COUNTED}(a)", node.iter)
-        elif isinstance(node, ast.While):
-            node.test = fill(f"{STEP}(a)", node.test)
+        if isinstance(node, ast.While):
+            node.test = fill(f"{STEP}(a, {_weight(node, own)})", node.test)
+        for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
+            loop.iter = fill(f"{COUNTED}(a, {_weight(node, own)})", loop.iter)
     return units
+
+
+def _weight(node: ast.AST, own: Collection[str]) -> int:
+    """The steps that one round of a loop counts for, apart from its inner loops.
+
+    A step is about a microsecond on an ordinary machine, and the same on every machine.
+    """
+    steps = 1 + isinstance(node, ast.BinOp)
+    if name := called_name(node):
+        steps = 100 if name in _SLOW_CALLS else 40 if name in own else 3
+    inner = (c for c in ast.iter_child_nodes(node) if isinstance(c, (ast.stmt, ast.expr)))
+    parts = (c for c in inner if not isinstance(c, (ast.For, ast.While, ast.Name, ast.Constant)))
+    return steps + sum(_weight(part, own) for part in parts)
 
 
 @contextlib.contextmanager
@@ -182,6 +197,8 @@ def _sites(parent: ast.AST, statement: ast.stmt) -> Iterator[Site]:
     for field, value in ast.iter_fields(parent):
         if field in ("annotation", "returns", "decorator_list", "pattern", "cases", "handlers"):
             continue
+        if field == "args" and is_inserted(parent):
+            value = value[:1]
         for position, child in enumerate(value) if isinstance(value, list) else [(None, value)]:
             if isinstance(child, ast.AST) and not isinstance(child, (ast.stmt, ast.JoinedStr)):
                 yield from _sites(child, statement)

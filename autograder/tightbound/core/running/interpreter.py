@@ -26,8 +26,8 @@ from tightbound.core.running.probes import Patch, Probe
 from tightbound.core.running.swapping import swapped
 
 Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
-_TRACE_FUEL = 20_000
-_STEPS_OF_A_STAND_IN = 10
+_TRACE_FUEL = 300_000
+_STEPS_OF_A_STAND_IN = 100
 _MAX_TRIED_BYTES = 200_000
 _DEMANDS: dict[str, Any] = {
     "frozen": {"all": "ignore"},

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
 import marshal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeVar
@@ -65,16 +66,16 @@ class Probe:
             return [(i, *rest, [np.concatenate([[], *all_of])]) for i, (*rest, all_of) in records]
         return [(index, *record) for index, record in records]
 
-    def _step(self, value: T) -> T:
-        self.steps += 1
+    def _step(self, value: T, steps: int) -> T:
+        self.steps += steps
         if self.steps > self._end:
             raise OutOfSteps
         return value
 
-    def _counted(self, items: Iterable[T]) -> Iterator[T]:
-        return map(self._step, items)
+    def _counted(self, items: Iterable[T], steps: int) -> Iterator[T]:
+        return map(self._step, items, itertools.repeat(steps))
 
-    def _see(self, index: int, value: T) -> T:
+    def _see(self, value: T, index: int) -> T:
         array = _numbers_in(value)
         record = self._seen.setdefault(index, [None, False, []])
         if array is not None:

@@ -140,7 +140,7 @@ class Session(ABC):
         """What the patched code notes in one call, and the steps that it takes."""
         match self._ask("trace", name, args, patches, every).value:
             case (list(seen), int(steps)):
-                return list(filter(_is_seen, seen)), min(max(steps, 0), 10**5)
+                return list(filter(_is_seen, seen)), min(max(steps, 0), 300_000)
         return [], 0
 
     def try_out(
