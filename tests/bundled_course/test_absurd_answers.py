@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from tightbound.core.checking.check import Attempt
-from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.diagnosis.diagnose import diagnose
 from tightbound.core.running.in_process import session_of
 from tightbound.course.files import BUNDLED, Course
 from tightbound.grading.grader import Grader
-from tightbound.grading.scoring import fingerprint, passed_share
+from tightbound.grading.scoring import fingerprint, share_of
 
 ABSURD = {
     "empty": lambda a: a.ravel()[:0],
@@ -34,5 +34,7 @@ def test_an_absurd_answer_gets_a_grade(homework):
 
             session = session_of({name: answer}, 10)
             trials = list(grader.checker.run_all(grader.hidden[name], session, None))
-            causes = diagnose(trials, grader.solutions, grader.forms, session)
-            assert passed_share(Attempt(trials)) < 1, (name, label, causes, fingerprint(trials))
+            attempt = Attempt(trials)
+            judgement = diagnose(grader.checker, attempt).judgement
+            share, _ = share_of(attempt, judgement, grader.assignment.course.settings.credit)
+            assert share < 1, (name, label, fingerprint(attempt))

@@ -23,6 +23,7 @@ from support import (
 from tightbound.course.files import BUNDLED
 
 EXAMPLE = BUNDLED / "examples" / "hw2_em.py"
+EXAMPLE_SCORE = 70.5
 DEEDS = [
     "while True: pass",
     "time.sleep(99)",
@@ -51,7 +52,7 @@ def test_json_has_a_line_for_each_submission_in_order(tmp_path):
     lines = json_lines(tightbound("grade", "hw2_em", *given, "--json", cwd=tmp_path, env=locale))
     assert [line["submission"] for line in lines] == given
     assert [(line["score"], line["max_score"]) for line in lines] == [
-        (63.5, 80),
+        (EXAMPLE_SCORE, 80),
         (80, 80),
         (0, 80),
         (0, 80),
@@ -62,7 +63,7 @@ def test_json_has_a_line_for_each_submission_in_order(tmp_path):
 
 def test_a_person_sees_the_score_and_each_cause():
     shown = tightbound("grade", "hw2_em", EXAMPLE).stdout
-    for text in ("63.5 / 80", "[underflow]", "[prior-left-out]", "line 47", "old_faithful.csv"):
+    for text in (f"{EXAMPLE_SCORE} / 80", "[underflow]", "[prior-left-out]", "line 47", "# right: ", "Mark: 50%", "old_faithful.csv"):
         assert text in shown
     assert "the key is" not in shown
     assert "the key is" in tightbound("grade", "hw2_em", EXAMPLE, "--details").stdout
@@ -189,4 +190,12 @@ def test_another_system_is_told_how_to_grade_safely():
     refused = subprocess.run(command, capture_output=True, text=True)
     assert refused.returncode == 3 and "tightbound gradescope" in refused.stderr
     trusted = subprocess.run([*command, "--trust"], capture_output=True, text=True)
-    assert "63.5 / 80" in trusted.stdout
+    assert f"{EXAMPLE_SCORE} / 80" in trusted.stdout
+
+
+@pytest.mark.parametrize(("setting", "score"), [("off", 63.5), ("{slip: 0.25}", 67)])
+def test_the_course_sets_the_credit(course, setting, score):
+    edit(course / "grading.yml", "seed: 229", f"seed: 229\ncredit: {setting}")
+    [result] = json_lines(tightbound("grade", "hw2_em", EXAMPLE, "--json", cwd=course))
+    assert result["score"] == score
+    assert result["questions"]["m_step_map"]["lines"][0]["line"] == 47

@@ -1,5 +1,6 @@
 """The recording diagnoses as the solutions themselves would."""
 
+from support import REFERENCE
 import numpy as np
 import pytest
 
@@ -14,8 +15,9 @@ from tightbound.student.review import Reviewer
 
 def review(release, module, name, function):
     loaded = Loaded(Program.of("", ""), LocalRunner(Rules(seconds=2)), [])
-    loaded.start().interpreter.namespace = {**vars(module), name: function}
-    return Reviewer(release, loaded).check(name)
+    with loaded:
+        loaded.start().interpreter.namespace = {**vars(module), name: function}
+        return Reviewer(release, loaded).check(name, search=False)
 
 
 def ids(causes: list[Cause]):
@@ -28,12 +30,12 @@ def test_known_mistakes_are_named_offline(homework, sources_of, folder_of):
     for key, mistake in solutions.mistakes.items():
         found = review(release, solutions.module, mistake.question, mistake.function)
         # A check may state a cause itself, in broader words than the mistake's.
-        stated = [cause for t in found.failed for cause in (t.failure.cause, t.check.cause)]
-        inferred = [c.id for c in found.causes if c not in stated and c.id not in stated]
-        if inferred and mistake.cause.id not in ids(found.causes):
+        stated = [cause for t in found.attempt.failed for cause in (t.failure.cause, t.check.cause)]
+        inferred = [c.id for c in found.diagnosis.causes if c not in stated and c.id not in stated]
+        if inferred and mistake.cause.id not in ids(found.diagnosis.causes):
             misnamed[key] = inferred
         if "rng" not in solutions.parameters(mistake.question):
-            named.append(mistake.cause.id in ids(found.causes))
+            named.append(mistake.cause.id in ids(found.diagnosis.causes))
     assert misnamed == {}
     # The rest show only on inputs that the public checks leave to the hidden ones.
     assert sum(named) >= 0.9 * len(named)
@@ -45,15 +47,16 @@ def test_right_answers_in_other_styles_pass(homework, sources_of, folder_of):
     for path in sources_of(homework).assignment.alternatives:
         loaded = release.load(Program.of(path.name, path.read_text()))
         reviews = [Reviewer(release, loaded).check(name) for name in release.questions]
-        assert [(path.name, each.question) for each in reviews if each.failed] == []
+        assert [(path.name, each.question) for each in reviews if each.attempt.failed] == []
 
 
-def test_a_mistake_that_nobody_listed_is_named_from_the_variations(em, sources_of):
-    right = sources_of("hw2_em").solutions.module
-    found = review(
-        Release(em), right, "m_step_map", lambda X, W, lam: right.m_step_map(X, W, np.exp(lam))
-    )
-    assert ids(found.causes) == ["argument-exponentiated"]
+def test_a_mistake_that_nobody_listed_gets_its_line_offline(em):
+    release, slip = Release(em), "parameters = (k - 1) - k * d +"
+    program = Program.of("a.py", REFERENCE.replace("parameters = (k - 1) + k * d +", slip))
+    with release.load(program) as loaded:
+        found = Reviewer(release, loaded).check("bic")
+    assert found.diagnosis.lines[0].code.startswith(slip)
+    assert found.small_case.code.endswith("bic(X, phi, mus, Sigmas)")
 
 
 def test_arguments_match_despite_rounding_and_not_otherwise(em):

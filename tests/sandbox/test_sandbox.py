@@ -110,7 +110,7 @@ def attempt(home):
                 text=True,
             )
             scores = dict(zip(deeds, (line["score"] for line in json_lines(run)), strict=True))
-            assert set(scores.values()) <= {76, 80}
+            assert min(scores.values()) >= 76
             return {name for name, score in scores.items() if score == 80}
 
         yield worked

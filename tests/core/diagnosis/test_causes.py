@@ -4,20 +4,24 @@ import numpy as np
 import pytest
 from support import REFERENCE, lost
 
-from tightbound.core.diagnosis.causes import diagnose
+from tightbound.core.checking.check import Attempt
+from tightbound.core.diagnosis.causes import Causes
+from tightbound.core.diagnosis.evidence import Evidence
 from tightbound.core.running.in_process import session_of
 
 
 @pytest.fixture
 def causes(grader, monkeypatch):
-    """The causes for a function, with the known and the generated mistakes taken away."""
-    monkeypatch.setattr(grader.solutions, "suspects", lambda function, listed=True: [])
+    """The causes for a function, with the known mistakes taken away."""
+    monkeypatch.setattr(grader.solutions, "suspects", lambda function: [])
 
     def find(name, wrong):
         right = grader.solutions.implementation(name)
         session = session_of({name: lambda *args: wrong(right, *args)}, 60)
         trials = list(grader.checker.run_all(grader.hidden[name], session, None))
-        return diagnose(trials, grader.solutions, grader.forms, session)
+        examiner = Causes(Evidence(grader.checker, Attempt(trials)), session)
+        with grader.checker.in_the_course():
+            return examiner.certain() or examiner.vaguer()
 
     return find
 
@@ -57,7 +61,6 @@ def diagonal_determinant(right, X, mu, Sigma):
         ("log_joint", after(np.squeeze), "fails-at-k-1", "axis of length 1"),
         ("log_gaussian", after(lambda r: np.maximum(r, -700)), "overflow", ""),
         ("log_gaussian", lambda f, X, mu, S: f(X, 0 * mu, S), "argument-ignored", "`mu`"),
-        ("log_gaussian", lambda f, X, mu, S: f(X, mu, S / 2), "argument-scaled", "`Sigma` halved"),
         ("log_gaussian", diagonal_determinant, "right-only-for-diagonal", "`Sigma`"),
         (
             "log_gaussian",
@@ -73,7 +76,6 @@ def diagonal_determinant(right, X, mu, Sigma):
         ),
         ("m_step", after(lambda r: (r[1], r[0], r[2])), "swapped-returns", "phi, mus, Sigmas"),
         ("m_step", after(lambda r: (r[0], r[1].T, r[2])), "transposed", "`mus`"),
-        ("kl_divergence", lambda f, Q, P: f(P, Q), "arguments-swapped", ""),
         ("fit_gmm", after(lambda r: (*r[:3], r[3][1:])), "history-shifted", "`history`"),
         ("fit_gmm", lambda f, *a: f(*a[:4]), "argument-ignored", "`max_iter`"),
         ("elbo", lambda f, log_p, Q: 0.0, "constant-answer", ""),
