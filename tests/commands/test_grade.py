@@ -63,7 +63,15 @@ def test_json_has_a_line_for_each_submission_in_order(tmp_path):
 
 def test_a_person_sees_the_score_and_each_cause():
     shown = tightbound("grade", "hw2_em", EXAMPLE).stdout
-    for text in (f"{EXAMPLE_SCORE} / 80", "[underflow]", "[prior-left-out]", "line 47", "# right: ", "Mark: 50%", "old_faithful.csv"):
+    for text in (
+        f"{EXAMPLE_SCORE} / 80",
+        "[underflow]",
+        "[prior-left-out]",
+        "line 47",
+        "# right: ",
+        "Mark: 50%",
+        "old_faithful.csv",
+    ):
         assert text in shown
     assert "the key is" not in shown
     assert "the key is" in tightbound("grade", "hw2_em", EXAMPLE, "--details").stdout

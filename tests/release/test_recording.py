@@ -1,8 +1,7 @@
 """The recording diagnoses as the solutions themselves would."""
 
-from support import REFERENCE
-import numpy as np
 import pytest
+from support import REFERENCE
 
 from tightbound.core.findings import Cause
 from tightbound.core.running.in_process import LocalRunner

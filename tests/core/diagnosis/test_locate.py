@@ -40,7 +40,10 @@ def marked(grade_files, code):
         (LOOPS.replace("    return", "        return"), "return phi, mus, Sigmas"),
         (LOOPS.replace("X[i] - mus[j]", "X[i] - mus[0]"), "offset = X[i] - mus[0]"),
         (LOOPS.replace("in range(n)", "in range(k)"), "for i in range(k):"),
-        (LOOPS.replace("scatter += ", "scatter = "), "scatter = W[i, j] * np.outer(offset, offset)"),
+        (
+            LOOPS.replace("scatter += ", "scatter = "),
+            "scatter = W[i, j] * np.outer(offset, offset)",
+        ),
     ],
     ids=["never reset", "return in the loop", "stale index", "wrong size", "overwritten"],
 )
@@ -62,17 +65,24 @@ def test_two_slips_get_both_lines_and_a_case_that_can_be_pasted(grade_files, gra
     code = LOOPS.replace("weight / n", "weight / k").replace("X[i] - mus[j]", "X[i] + mus[j]")
     question = marked(grade_files, code)
     assert question.score == 3.5
-    assert {line.code for line in question.lines} == {"phi[j] = weight / k", "offset = X[i] + mus[j]"}
+    assert {line.code for line in question.lines} == {
+        "phi[j] = weight / k",
+        "offset = X[i] + mus[j]",
+    }
     *given, call = question.small_case.code.splitlines()
     names = {"np": np, "m_step": grader.solutions.module.m_step}
     exec("\n".join(given), names)
     assert names["X"].size <= 8
-    for right, shown in zip(eval(call, names), ast.literal_eval(question.small_case.want), strict=True):
+    for right, shown in zip(
+        eval(call, names), ast.literal_eval(question.small_case.want), strict=True
+    ):
         np.testing.assert_allclose(shown, right, rtol=1e-3)
 
 
 def test_a_guard_that_returns_nothing_is_shown(grade_files):
-    question = marked(grade_files, LOOPS.replace("    k = W", "    if d == 1:\n        return\n    k = W"))
+    question = marked(
+        grade_files, LOOPS.replace("    k = W", "    if d == 1:\n        return\n    k = W")
+    )
     assert [cause.id for cause in question.causes] == ["returns-early"]
     assert question.lines[0].code in ("if d == 1:", "return")
 

@@ -6,6 +6,7 @@ import contextlib
 import itertools
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 from tightbound.core.checking.check import Call, Trial
@@ -183,7 +184,9 @@ class Causes:
             for label, pairs in self.evidence.pairs.items()
             if not all(close(pair.got, pair.want) for pair in pairs)
         ]
-        return [] if every and None in found else [cause for cause in found if cause]
+        if None not in found:
+            return [cause for cause in found if cause]
+        return [] if every else [replace(cause, credit="partial") for cause in found if cause]
 
     def _probed(self, vary: Vary, holds: Callable[[Call, Call], bool | None]) -> list[Cause]:
         """The first variation that `holds` confirms on some call and refutes on none.

@@ -122,7 +122,7 @@ class Evidence:
         rights = [self.right(call).value for call in calls]
         if values[0] is None:
             return False
-        if all(close(value, values[0]) for value in values) and not all(
+        if all(close(value, values[0], 1e-12, 0) for value in values) and not all(
             close(r, rights[0]) for r in rights
         ):
             return True

@@ -96,6 +96,9 @@ def replacements(site: Site, scope: Scope) -> Variants:
             yield from _other_variables(node, scope, alike=True)
         case ast.Constant(constant):
             yield from _other_constants(node, constant, site)
+            is_index = site.slot.field == "slice" or isinstance(site.slot.parent, ast.Tuple)
+            if type(constant) is int and is_index:
+                yield from _numbers_for(node, scope, Value((), True))
         case ast.BinOp():
             yield from _other_operations(node)
         case ast.UnaryOp(_, operand):
@@ -134,6 +137,8 @@ def wrappings(site: Site, scope: Scope) -> Variants:
     node, value = site.node, scope.values.get(site.node)
     if isinstance(node, ast.Name):
         yield from _other_variables(node, scope, alike=False)
+    if isinstance(node, ast.Constant) and type(node.value) in (int, float):
+        yield from _numbers_for(node, scope, Value((), isinstance(node.value, int)))
     if is_read(node) and value == NOT_NUMBERS:
         yield from ((kinds.STEP, fill(text, node)) for text in _OF_OTHERS)
     if not is_read(node) or not _may_be_numbers(node, value):
@@ -232,6 +237,10 @@ def _other_variables(node: ast.Name, scope: Scope, alike: bool) -> Variants:
         is_alike = not own or not other or own == other
         if name != node.id and is_alike == alike and (alike or other != NOT_NUMBERS):
             yield kinds.NAME, altered(node, id=name)
+
+
+def _numbers_for(node: ast.expr, scope: Scope, like: Value) -> Variants:
+    return ((kinds.CONSTANT, _name(n, node)) for n, seen in scope.variables.items() if seen == like)
 
 
 def _other_constants(node: ast.Constant, value: Any, site: Site) -> Variants:

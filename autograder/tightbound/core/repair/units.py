@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import functools
+import itertools
 import marshal
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -81,8 +82,7 @@ def units_of(
         program.reach(function, {*replaced, *trusted}),
     )
     live: dict[str, Statement] = {}
-    modules = [index for body in program.modules.values() for index in body]
-    for statement in map(program.statements.__getitem__, [*modules, *program.main]):
+    for statement in _in_order_of_binding(program):
         is_own = program.parts[statement.file] not in program.provided_parts
         if is_own and statement.code and statement.is_light and not statement.is_placeholder:
             names = () if statement.is_import else statement.binds & reach
@@ -105,6 +105,19 @@ def units_of(
         for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
             loop.iter = fill(f"{COUNTED}(a, {_weight(node, own)})", loop.iter)
     return units
+
+
+def _in_order_of_binding(program: Program) -> Iterator[Statement]:
+    """Of two that bind one name, the later is the one that the main file ends up with."""
+    modules = {
+        name: [program.statements[i] for i in body] for name, body in program.modules.items()
+    }
+    yield from itertools.chain(*modules.values())
+    for statement in map(program.statements.__getitem__, program.main):
+        yield statement
+        for module, _, name in (each.rpartition(".") for each in statement.imports):
+            if statement.is_import:
+                yield from (s for s in modules.get(module, []) if name == "*" or name in s.binds)
 
 
 def _weight(node: ast.AST, own: Collection[str]) -> int:
