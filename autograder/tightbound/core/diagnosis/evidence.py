@@ -189,8 +189,8 @@ def _only_repeats(
     """Whether it holds only whole numbers and the arguments' own, and the right answer more."""
 
     def repeats(arrays: Sequence[np.ndarray], call: Call) -> bool:
-        is_finite = all(np.isfinite(array).all() for array in arrays)
-        return is_finite and bool(
+        is_plain = all((np.isfinite(a) & ((a == 0) | (np.abs(a) > 1e-9))).all() for a in arrays)
+        return is_plain and bool(
             np.isin(magnitudes(arrays), magnitudes(arrays_in(call.args))).all()
         )
 
