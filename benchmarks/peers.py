@@ -15,9 +15,10 @@ import venv
 from collections.abc import Sequence
 from pathlib import Path
 
+from labelled import answers_to, submission
 from measuring import Measured, measure
 from peer_checks import export_checks
-from tools import PEERS, Floor, Nbgrader, Otter, Pytest, Scores, Tightbound, Tool
+from tools import PEERS, Floor, Nbgrader, Otter, Pytest, QuickestOtter, Scores, Tightbound, Tool
 
 from tightbound.course.files import BUNDLED, Course
 from tightbound.grading.batch import cores
@@ -73,6 +74,17 @@ def run_right(tool: Tool, count: int, memory: bool = False) -> Measured:
     return measured
 
 
+def run_wrong(tool: Tool, count: int) -> Measured:
+    """Each submission has two wrong functions, and so costs tightbound two searches."""
+    assignment = Course.find(BUNDLED).assignment("hw2_em")
+    wrong = [answer for answer in answers_to("hw2_em") if answer.share < 1]
+    pairs = [(wrong[i % len(wrong)], wrong[(i + 13) % len(wrong)]) for i in range(count)]
+    measured, scores = run(tool, [submission(assignment, *pair) for pair in pairs])
+    if sum(len(each) == len(tool.numbers) for each in scores) != count:
+        sys.exit(f"{tool.name} left a wrong submission ungraded:\n{measured.outputs[0]}")
+    return measured
+
+
 def speed(tools: Sequence[Tool], batch: int, repeats: int) -> None:
     alone: dict[str, list[Measured]] = {tool.name: [] for tool in tools}
     # The memory run comes first, and so also fills the file cache.
@@ -81,6 +93,7 @@ def speed(tools: Sequence[Tool], batch: int, repeats: int) -> None:
         for tool in tools:
             alone[tool.name].append(run_right(tool, 1))
     batches = {tool.name: run_right(tool, batch) for tool in tools}
+    wrong = {tool.name: run_wrong(tool, batch) for tool in tools}
     walls = {name: statistics.median(m.wall for m in runs) for name, runs in alone.items()}
     rows = {
         "one, cold: wall s": [f"{wall:.2f}" for wall in walls.values()],
@@ -88,15 +101,23 @@ def speed(tools: Sequence[Tool], batch: int, repeats: int) -> None:
         "one, cold: peak MB": [f"{megabytes:.0f}" for megabytes in memory.values()],
         f"batch of {batch}: wall s": [f"{m.wall:.1f}" for m in batches.values()],
         f"batch of {batch}: CPU s each": [f"{m.cpu / batch:.3f}" for m in batches.values()],
+        f"{batch} wrong ones: wall s": [f"{m.wall:.1f}" for m in wrong.values()],
         "batch of 8: peak MB": [
             f"{run_right(tool, 8, memory=True).megabytes:.0f}" for tool in tools
         ],
     }
     print_table(tools, rows)
-    ours = batches["tightbound"]
-    print(f"One, cold, against Otter: {walls['Otter'] / walls['tightbound']:.1f} times as fast.")
-    print(f"A batch, against Otter: {batches['Otter'].wall / ours.wall:.1f} times as fast.")
-    print(f"A batch, against the floor: {ours.cpu / batches['floor'].cpu:.1f} times the CPU.\n")
+    times = {"One, cold": walls}
+    times["A batch"] = {name: measured.wall for name, measured in batches.items()}
+    times["Wrong work"] = {name: measured.wall for name, measured in wrong.items()}
+    for what, wall in times.items():
+        ratios = (
+            f"{wall[name] / wall['tightbound']:.1f} times as fast as {name}"
+            for name in wall
+            if "Otter" in name
+        )
+        print(f"{what}: {'; '.join(ratios)}.")
+    print()
 
 
 def misbehaviour(tools: Sequence[Tool]) -> None:
@@ -141,7 +162,7 @@ def print_table(tools: Sequence[Tool], rows: dict[str, list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batch", type=int, default=60, help="submissions in the batch")
+    parser.add_argument("--batch", type=int, default=40, help="submissions in the batch")
     parser.add_argument("--repeats", type=int, default=5, help="cold runs to take the median of")
     parser.add_argument("--only", choices=["speed", "misbehaviour"])
     options = parser.parse_args()
@@ -153,12 +174,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         checks = Path(scratch, "checks.pickle")
         numbers = export_checks(Grader(Course.find(BUNDLED).assignment("hw2_em")), checks)
-        kinds = (Tightbound, Otter, Nbgrader, Pytest, Floor)
+        kinds = (Tightbound, Otter, QuickestOtter, Nbgrader, Pytest, Floor)
         tools: list[Tool] = [kind(Path(scratch), checks, numbers) for kind in kinds]
         if options.only != "misbehaviour":
             speed(tools, options.batch, options.repeats)
         if options.only != "speed":
-            misbehaviour(tools[:-1])
+            misbehaviour([t for t in tools if not isinstance(t, (QuickestOtter, Floor))])
 
 
 if __name__ == "__main__":

@@ -138,6 +138,14 @@ class Otter(Tool):
         ]
 
 
+class QuickestOtter(Otter):
+    name = "Otter, quickest"
+
+    def set_up(self) -> None:
+        self.numbers = {question: numbers[:1] for question, numbers in self.numbers.items()}
+        super().set_up()
+
+
 class Nbgrader(Tool):
     name = "nbgrader"
 
@@ -146,7 +154,7 @@ class Nbgrader(Tool):
         cells = [_cell("### BEGIN SOLUTION\npass\n### END SOLUTION", "answer", solution=True)]
         for question, numbers in self.numbers.items():
             for n in numbers:
-                test = hidden.format(self.run_check * (n == 0) + f"run_check(globals(), {n})")
+                test = hidden.format(f"{self.run_check if n == 0 else ''}run_check(globals(), {n})")
                 cells.append(_cell(test, f"{question}-{n}", grade=True, locked=True, points=1))
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python", "language": "python"}}
         source = self.home / "course" / "source" / "hw2" / "hw2.ipynb"

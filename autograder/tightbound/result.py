@@ -33,6 +33,7 @@ class QuestionResult:
     lines: list[Line] = field(default_factory=list)  # At most two, the likeliest first.
     small_case: SmallCase | None = None
     credit: str = ""  # How a mark below full marks came about.
+    reasoning: str = ""  # How a self-check is worked out. It gives the key away.
     replaced: list[str] = field(default_factory=list)  # Earlier functions the reference answered.
     fingerprint: str = ""  # Equal for students whose wrong outputs are equal.
     staff_printed: str = ""
@@ -73,11 +74,14 @@ class Result:
     def max_score(self) -> float:
         return round(sum(question.max_score for question in self.questions.values()), 2)
 
-    def for_student(self) -> Result:
-        """A copy with the staff fields of hidden checks emptied."""
+    def for_student(self, is_published: bool = False) -> Result:
+        """A copy with the staff fields emptied, and the reasoning too until grades are published."""
         questions = {
             name: replace(
-                q, staff_printed="", checks=[replace(c, staff_detail="") for c in q.checks]
+                q,
+                staff_printed="",
+                reasoning=q.reasoning if is_published else "",
+                checks=[replace(check, staff_detail="") for check in q.checks],
             )
             for name, q in self.questions.items()
         }

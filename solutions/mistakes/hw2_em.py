@@ -969,4 +969,28 @@ WRONG_ANSWERS = [
     WrongAnswer("sc3_w1", 0.75, "prior-left-out", "The weights phi count too."),
     WrongAnswer("sc3_w1", 0.06, "not-normalised", "This is the joint. Divide by p(x)."),
     WrongAnswer("sc5_mean", "a", "symmetry-not-enough", "The zero matrix is symmetric too."),
+    WrongAnswer("sc5_mean", "b", "not-diagonal", "A covariance need not be diagonal."),
+    WrongAnswer("sc5_mean", "d", "not-unit-determinant", "Its determinant can be any size."),
+    WrongAnswer("sc5_phi", "a", "is-differentiable", "log phi has a derivative wherever phi > 0."),
+    WrongAnswer("sc5_phi", "c", "terms-separate", "No term of the bound holds phi and Sigma both."),
+    WrongAnswer("sc5_phi", "d", "one-maximum", "With Q fixed, the bound is concave in phi."),
+    WrongAnswer("sc3_density_only", 3 / 7, "prior-counted", "This share has the weights in it."),
+    WrongAnswer("sc1_tight_q", (0.5, 0.5), "uniform-not-tight", "Q must follow the joints."),
 ]
+
+REASONING = {
+    "sc1": "p(x) is the sum of the joints, 0.04, and its logarithm is -3.219. The bound is the sum "
+    "of Q log(joint / Q): 0.5 log 0.06 + 0.5 log 0.02 = -3.363. It is tight when Q is the "
+    "posterior, which is each joint over p(x): (0.75, 0.25).",
+    "sc2": "The likelihood at the new parameters is at least the bound there, since it is a lower "
+    "bound. The M-step makes the bound no lower than it was at the old parameters. There, "
+    "tightness makes it equal to the old likelihood. The middle link needs only that the bound "
+    "does not fall, so an M-step that merely improves it still raises the likelihood.",
+    "sc3": "The joints are weight times density: 0.2 * 0.3 = 0.06 and 0.8 * 0.1 = 0.08. So the "
+    "responsibility is 0.06 / 0.14 = 0.429. The densities alone give 0.3 / 0.4 = 0.75. The first "
+    "component fits the point better, but it is four times as rare.",
+    "sc5": "The gradient in the mean is the inverse covariance times a weighted sum of offsets. A "
+    "matrix of full rank sends only the zero vector to zero, so that sum must be zero: (c). The "
+    "derivative in each weight is N_j / phi_j, which is never zero. Only the rule that the "
+    "weights sum to 1 stops them from growing, and a Lagrange multiplier brings it in: (b).",
+}

@@ -1125,3 +1125,10 @@ WRONG_ANSWERS = [
         "Work out the variance along a few different unit vectors. Which is the largest?",
     ),
 ]
+
+REASONING = {
+    "sc4": "The covariance sends (1, 1) to (8, 8) and (1, -1) to (2, -2), so these are its "
+    "eigenvectors, with variances 8 and 2. The first direction is (1, 1), and its share is "
+    "8 / 10 = 0.8. The second covariance gives every unit vector a variance of 4, so any of them "
+    "is a first direction: it is not unique.",
+}

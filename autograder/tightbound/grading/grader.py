@@ -100,6 +100,8 @@ class Grader:
             results[name].replaced = [each for each in best.replaced if each in failed]
             if not best.failed and not results[name].replaced:
                 results[name].replaced = list(best.replaced)
+            if best.failed:
+                results[name].reasoning = self.solutions.reasoning(name)
             attempts.append(best)
         wrong = [each for each in attempts if search and self._can_show_a_case(each)]
         if wrong and loaded.reloads_quickly and not loaded.allowance.is_used_up:

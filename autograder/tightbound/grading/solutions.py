@@ -124,6 +124,9 @@ class Solutions:
     def all_wrong_answers(self) -> Sequence[WrongAnswer]:
         return self._declared.get("WRONG_ANSWERS", [])
 
+    def reasoning(self, question: str) -> str:
+        return str(self._declared.get("REASONING", {}).get(question, ""))
+
     def wrong_answers(self, variable: str) -> list[tuple[Any, Cause]]:
         known = self.all_wrong_answers
         return [

@@ -31,7 +31,7 @@ class Tightbound(AbstractOtterPlugin):
         (result,) = grade_all(course.assignment(name), [upload], public=True)
         if result.status == "fault":
             raise KitFault(f"The submission has no grade: {result.reason}")
-        self.result = result.for_student()
+        self.result = result.for_student(course.settings.hidden_results.startswith("after_"))
         self.hide = course.settings.hidden_results != "visible"
         # Otter is about to read the file again.
         picked.write_text(nbformat.writes(new_notebook()), "utf-8")

@@ -7,11 +7,14 @@ from typing import Literal
 
 from tightbound.result import CheckResult, QuestionResult
 
-Role = Literal["cause", "failure", "code", "detail", "remark", "line", "example", "credit"]
+Role = Literal[
+    "cause", "failure", "code", "detail", "remark", "line", "example", "reasoning", "credit"
+]
 
 
 # What stands before each kind of line, where there is only plain text to set them apart.
 _LEADS = {"cause": "Why: ", "line": "Look at ", "example": "A small case:\n", "credit": "Mark: "}
+_LEADS["reasoning"] = "Worked out: "
 
 
 def plain(role: Role, text: str) -> str:
@@ -41,6 +44,8 @@ def feedback(question: QuestionResult) -> Iterator[tuple[Role, str]]:
         yield "line", str(line) if is_said or not line.hint else f"{line}\n{line.hint}"
     if question.small_case:
         yield "example", str(question.small_case)
+    if question.reasoning:
+        yield "reasoning", question.reasoning
     if question.credit:
         yield "credit", question.credit
     if question.replaced:

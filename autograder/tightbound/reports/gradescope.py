@@ -43,7 +43,7 @@ class Terms:
 def results(result: Result, terms: Terms) -> dict[str, Any]:
     if result.status == "fault":
         return no_grade(result.reason)
-    result = result.for_student()
+    result = result.for_student(is_published=terms.visibility == "after_published")
     penalty = terms.lateness.penalty(result.score)
     tests = [
         _test(f"Public checks: {name}", question, "visible")

@@ -19,6 +19,7 @@ _STYLES: dict[str, dict[str, Any]] = {
     "code": {"fg": "cyan"},
     "line": {"fg": "cyan"},
     "example": {},
+    "reasoning": {},
     "credit": {"dim": True},
     "detail": {"dim": True},
     "remark": {"dim": True},

@@ -5,6 +5,7 @@ import pytest
 from support import lost
 
 from tightbound.checks import Choice, Choices, Direction, Number, Numbers, Share, YesNo
+from tightbound.reports import gradescope
 
 RANK = Choice(a="it is symmetric", b="it has full rank")
 
@@ -79,3 +80,15 @@ def test_each_answer_of_a_question_earns_its_share(grade_with):
     result = grade_with("sc3_w1 = 0.4")
     assert lost(result) == {"sc3": ["too-few-figures"]}
     assert result.questions["sc3"].score == 1.5
+
+
+def test_the_reasoning_waits_until_grades_are_published(grade_with):
+    result = grade_with("sc3_w1 = 0.75")
+
+    def shown(visibility):
+        tests = gradescope.results(result, gradescope.Terms(visibility))["tests"]
+        return next(test["output"] for test in tests if test["name"] == "sc3")
+
+    assert "0.06 / 0.14" in shown("after_published") and "prior-left-out" in shown("visible")
+    assert "0.429" not in shown("visible") + shown("after_due_date") + str(result.for_student())
+    assert not result.questions["sc1"].reasoning

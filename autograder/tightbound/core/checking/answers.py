@@ -180,7 +180,7 @@ class Answer:
     name: str
     value: Any
     form: Form
-    known: Sequence[tuple[Any, Cause]]
+    known: Callable[[], Sequence[tuple[Any, Cause]]]  # Looked up only for a wrong answer.
 
     def read(self) -> Any:
         try:
@@ -193,7 +193,9 @@ class Answer:
     def match(self, key: Any) -> None:
         answer, key = self.read(), self.form.read(key)
         if not self.form.equal(answer, key):
-            named = (c for wrong, c in self.known if self.form.equal(answer, self.form.read(wrong)))
+            named = (
+                c for wrong, c in self.known() if self.form.equal(answer, self.form.read(wrong))
+            )
             cause = next(named, None) or self.form.near_miss(answer, key)
             detail = f"Got {show(answer)}; the key is {show(key)}."
             raise Failure("value", f"{self.name} is not the right answer.", detail, cause=cause)

@@ -152,7 +152,7 @@ class StudentSide(Side):
             raise explain_errors.lost_definition(name, self.loaded) or explain_errors.unwritten(
                 name
             )
-        known = self.oracle.wrong_answers(name)
+        known = functools.partial(self.oracle.wrong_answers, name)
         return Answer(name, outcome.value, self.forms.variables[name], known)
 
     def _remote(self, name: str) -> Any:
