@@ -75,7 +75,7 @@ class Result:
         return round(sum(question.max_score for question in self.questions.values()), 2)
 
     def for_student(self, is_published: bool = False) -> Result:
-        """A copy with the staff fields emptied, and the reasoning too until grades are published."""
+        """A copy without the staff fields, or the reasoning until grades are published."""
         questions = {
             name: replace(
                 q,
