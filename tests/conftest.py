@@ -23,7 +23,7 @@ def grader():
 
 @pytest.fixture(scope="session")
 def runner(grader):
-    with contextlib.closing(Launcher(grader.assignment.course)) as launcher:
+    with contextlib.closing(Launcher(grader.assignment)) as launcher:
         yield grader.sandboxed(launcher)
 
 

@@ -42,9 +42,7 @@ def grade_all(
     count = 0 if trust and sys.platform != "linux" else max(1, min(jobs or cores(), len(paths)))
     with contextlib.ExitStack() as stack:
         # The parents import NumPy while this process imports it too and collects the checks.
-        launchers = [
-            Launcher(assignment.course, trust=trust, throwaway=throwaway) for _ in range(count)
-        ]
+        launchers = [Launcher(assignment, trust=trust, throwaway=throwaway) for _ in range(count)]
         for launcher in launchers:
             stack.callback(launcher.close)
         for launcher in launchers:

@@ -64,7 +64,7 @@ class HiddenGraders(LivePlugin):
             grader = Grader(solutions.assignment)
             graded: Runner = LocalRunner(solutions.assignment.rules, capture=False)
             if not self.config.getoption("trust"):
-                launcher = Launcher(self.course)
+                launcher = Launcher(solutions.assignment)
                 self.config.add_cleanup(launcher.close)
                 graded = grader.sandboxed(launcher)
             loaded = grader.load(grader.choose(path, graded), graded)

@@ -20,7 +20,6 @@ import pytest
 
 from tightbound.core.checking.check import BrokenChecks, Call, Check, Trial
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.compare import TOLERANCE
 from tightbound.core.checking.forms import Forms
 from tightbound.core.checking.oracle import Suspect
 from tightbound.core.diagnosis.small_case import is_small_enough
@@ -53,7 +52,7 @@ class Solutions:
         self.source = assignment.reference.read_text("utf-8-sig")
         self.module = ModuleType(assignment.name)
         self.provided = Provided(assignment.provided)
-        self.tolerance = TOLERANCE.get()
+        self.tolerance = assignment.tolerance.rtol, assignment.tolerance.atol
         self._players: dict[tuple[str, str], Player] = {}
         self._answers: OrderedDict[tuple[str, str, bytes], Outcome] = OrderedDict()
         self.parameters = functools.cache(self._parameters)

@@ -16,7 +16,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from tightbound.course.files import BUNDLED, ENGINE, Course
+from tightbound.course.files import BUNDLED, ENGINE, Assignment
 from tightbound.errors import KitFault, NoSandbox
 
 _BOOT = """
@@ -48,10 +48,12 @@ HOW_TO_GRADE_SAFELY = (
 class Launcher:
     """With `throwaway`, the caller vouches that file modes close off all that is secret here."""
 
-    def __init__(self, course: Course, *, trust: bool = False, throwaway: bool = False) -> None:
+    def __init__(
+        self, assignment: Assignment, *, trust: bool = False, throwaway: bool = False
+    ) -> None:
         if sys.platform != "linux":
             raise NoSandbox(f"This system has no sandbox for student code. {HOW_TO_GRADE_SAFELY}")
-        self.settings = course.settings
+        course, limits = assignment.course, assignment.limits
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
             self._process = subprocess.Popen(
@@ -69,11 +71,11 @@ class Launcher:
             "walls": ["none"] if trust else walls,
             "protected": [str(course.root), str(ENGINE), str(BUNDLED)],
             "canaries": [str(course.root / "grading.yml"), str(BUNDLED / "grading.yml")],
-            "refused": self.settings.refused_imports,
+            "refused": assignment.refused_imports,
             "temporary": tempfile.gettempdir(),
-            "memory_mb": self.settings.limits.memory_mb,
+            "memory_mb": limits.memory_mb,
             # A backstop: the grader's own clock stops a worker long before.
-            "cpu_seconds": math.ceil(40 * self.settings.limits.cpu_seconds + 10),
+            "cpu_seconds": math.ceil(40 * limits.cpu_seconds + 10),
         }
         self._control.send(json.dumps(orders).encode())
 

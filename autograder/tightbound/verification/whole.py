@@ -48,7 +48,7 @@ def _runner(grader: Grader) -> Iterator[Runner]:
         yield grader.in_process()
         return
     # The course's own files are trusted, but they must run within a student's limits.
-    with contextlib.closing(Launcher(grader.assignment.course, trust=True)) as launcher:
+    with contextlib.closing(Launcher(grader.assignment, trust=True)) as launcher:
         yield grader.sandboxed(launcher)
 
 
