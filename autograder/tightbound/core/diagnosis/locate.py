@@ -73,9 +73,11 @@ class Locator:
         search = Search(
             self.checker, session, self.units, calls, watched, values.cleared.__contains__
         )
-        mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
-        if not mending and not (quickly or is_named or evidence.values_pass):
-            mending = search.pairs()
+        mending: list[Candidate] = []
+        with contextlib.suppress(Stopped):  # An edit can crash Python. The values still tell.
+            mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
+            if not mending and not (quickly or is_named or evidence.values_pass):
+                mending = search.pairs()
         suspected = [line.line for line in unknown[:1] if line]
         mending.sort(
             key=lambda c: (

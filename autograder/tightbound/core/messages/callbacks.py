@@ -21,6 +21,8 @@ def binder(ask: Ask) -> Callable[[str], Callback]:
 
 def serve(known: Mapping[str, Callback], key: str, args: Any, kwargs: Any) -> bytes:
     try:
+        if wire.holds((args, kwargs), Callback):
+            raise TypeError("a function that was passed in takes only plain data")
         return wire.encode(("value", known[key](*args, **kwargs)))
     except Exception as error:
         return wire.encode(("raised", Raised.of(error)))

@@ -84,6 +84,9 @@ class Search:
 
     def singles(self, budget: int = SINGLES) -> list[Candidate]:
         """The first edits that mend it, and any more that turn up just after."""
+        [outcome], _ = self._run([Candidate((), [], edits.REPLACES)], self.calls[0])
+        if self.checker.agree(self.calls[0], outcome, self._answers[0]):
+            return []  # These definitions are not the ones that ran, so their lines mean nothing.
         return self._mending((), budget)
 
     def pairs(self) -> list[Candidate]:

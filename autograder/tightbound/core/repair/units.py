@@ -83,17 +83,19 @@ def units_of(
     )
     live: dict[str, Statement] = {}
     for statement in _in_order_of_binding(program):
-        is_own = program.parts[statement.file] not in program.provided_parts
-        if is_own and statement.code and statement.is_light and not statement.is_placeholder:
-            names = () if statement.is_import else statement.binds & reach
-            live |= dict.fromkeys(names, statement)
-    places = {(s.file, s.line): name for name, s in live.items() if len(s.binds) == 1}
+        is_blank = statement.is_placeholder and program.modules  # A module's answer then counts.
+        if statement.code and not statement.is_import and not is_blank:
+            live |= dict.fromkeys(statement.binds & reach, statement)
+    places = {
+        (s.file, s.line): name
+        for name, s in live.items()
+        if s.is_light and len(s.binds) == 1 and program.parts[s.file] not in program.provided_parts
+    }
     units = [
         Unit(file, places[file, node.lineno], node, places[file, node.lineno] in suspects)
         for file in dict.fromkeys(file for file, _ in places)
         for node in program.trees(file)
-        if isinstance(node, (ast.FunctionDef, ast.ClassDef, ast.Assign))
-        and (file, node.lineno) in places
+        if (file, node.lineno) in places and _can_run_again(node)
     ]
     nodes = [node for unit in units for node in ast.walk(unit.node)]
     if len(nodes) > MAX_NODES:
@@ -105,6 +107,13 @@ def units_of(
         for loop in [node] if isinstance(node, ast.For) else getattr(node, "generators", []):
             loop.iter = fill(f"{COUNTED}(a, {_weight(node, own)})", loop.iter)
     return units
+
+
+def _can_run_again(node: ast.stmt) -> bool:
+    """An alias cannot: the name that it copied may mean something else by now."""
+    if isinstance(node, ast.Assign):
+        return any(isinstance(each, ast.Constant) for each in ast.walk(node.value))
+    return isinstance(node, (ast.FunctionDef, ast.ClassDef))
 
 
 def _in_order_of_binding(program: Program) -> Iterator[Statement]:

@@ -165,8 +165,6 @@ class Session(ABC):
             raise garbled() from None
         match request:
             case (str(callbacks.FUNCTION), str(key), tuple(args), dict(kwargs)):
-                if wire.holds((args, kwargs), Callback):
-                    raise garbled()
                 with self._off_the_clock():
                     return callbacks.serve(self._callbacks, key, args, kwargs)
             case (str(callbacks.REFERENCE), str(name), tuple(args)) if name in self.replaced:

@@ -47,7 +47,8 @@ class Provided:
         home, self._is_entered = os.getcwd(), True
         # Another assignment, or a student, may have a module of the same name.
         others = _take_modules(packages)
-        sys.modules.update(self._modules)
+        ours = {name: module for name, module in others.items() if self._holds(module)}
+        sys.modules.update(ours | self._modules)
         sys.path.insert(0, str(self.folder))
         os.chdir(self.folder)
         try:
@@ -57,6 +58,9 @@ class Provided:
             sys.path.remove(str(self.folder))
             self._modules, self._is_entered = _take_modules(packages), False
             sys.modules.update(others)
+
+    def _holds(self, module: ModuleType) -> bool:
+        return Path(getattr(module, "__file__", None) or "").is_relative_to(self.folder or "")
 
 
 def _take_modules(packages: set[str]) -> dict[str, ModuleType]:
