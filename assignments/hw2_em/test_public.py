@@ -119,6 +119,12 @@ def test_m_step__in_the_plane(student, reference):
     expect(student.m_step(PLANE, W)).close_to(reference.m_step(PLANE, W))
 
 
+@pytest.mark.edge("a tight cluster", cause="small-variance-raised")
+def test_m_step__tight_cluster(student, reference):
+    args = PLANE / 1000, W
+    expect(student.m_step(*args)).close_to(reference.m_step(*args), atol=3e-6)
+
+
 def test_m_step_map__worked_example(student, reference):
     args = LINE, WORKED_W, 2.0
     expect(student.m_step_map(*args)).close_to(reference.m_step_map(*args))

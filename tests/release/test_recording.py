@@ -3,7 +3,7 @@
 import pytest
 from support import REFERENCE
 
-from tightbound.core.findings import Cause
+from tightbound.core.findings import RNG_IGNORED, Cause
 from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Rules
@@ -30,6 +30,7 @@ def test_known_mistakes_are_named_offline(homework, sources_of, folder_of):
         found = review(release, solutions.module, mistake.question, mistake.function)
         # A check may state a cause itself, in broader words than the mistake's.
         stated = [cause for t in found.attempt.failed for cause in (t.failure.cause, t.check.cause)]
+        stated.append(RNG_IGNORED)  # This one is seen, and not inferred from outputs.
         inferred = [c.id for c in found.diagnosis.causes if c not in stated and c.id not in stated]
         if inferred and mistake.cause.id not in ids(found.diagnosis.causes):
             misnamed[key] = inferred

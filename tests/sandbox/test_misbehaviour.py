@@ -36,7 +36,6 @@ def inside_e_step(code):
         ("a = []; a.append(a); return a", "result-too-large"),
         ("return np.zeros(10**6)", "result-too-large"),
         ("return range(10**12)", "result-too-large"),
-        ("return", "no-return"),
         (
             "[threading.Timer(9, print).start() for _ in range(120)]; time.sleep(1)",
             "too-many-threads",
@@ -111,3 +110,9 @@ def test_hidden_inputs_reach_no_student(grader, grade_files, code):
     hidden = [check.fixtures["any_mixture"][0][0, 0] for check in grader.hidden["e_step"][:3]]
     assert "e_step" in lost(result)
     assert not [value for value in hidden if f"{value:.10f}"[:7] in shown]
+
+
+def test_a_stray_return_is_a_slip_and_no_misbehaviour(grade_files):
+    result = grade_files(inside_e_step("return"))
+    assert lost(result) == {"e_step": ["no-return"]}
+    assert result.questions["e_step"].lines[0].code == "return"
