@@ -50,7 +50,8 @@ def _supervise(child: int, job: Job) -> NoReturn:
 def _give_to_owner(folder: Path) -> None:
     """Under Docker on Linux, what root writes stays root's. Elsewhere the user is root here."""
     owner = folder.stat()
-    if owner.st_uid == 0:
+    ids_are_the_hosts = Path("/proc/self/uid_map").read_text().split()[:2] == ["0", "0"]
+    if owner.st_uid == 0 or not ids_are_the_hosts:
         return
     for path in folder.rglob("*"):
         if path.lstat().st_uid == 0 and os.access(path.parent, os.W_OK):
