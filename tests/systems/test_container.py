@@ -122,6 +122,12 @@ def test_class_writes_the_same_files_and_they_are_the_users(home):
     assert {(path.stat().st_uid, path.stat().st_gid) for path in out.rglob("*")} == {(1234, 5678)}
     assert "0 graded now, 1 unchanged" in call(AS_A_MAC, *arguments, cwd=out.parent)[1]
 
+    # Marking runs outside the container, and must find the course by itself.
+    with subprocess.Popen([*TIGHTBOUND, "mark", out], cwd=home, stdout=subprocess.PIPE) as marking:
+        address = next((line for line in marking.stdout if b"http://" in line), None)
+        marking.terminate()
+    assert address
+
 
 def test_a_broken_course_is_named_by_the_users_path(home):
     course = copy_course(home / "course")
