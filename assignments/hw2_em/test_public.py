@@ -154,24 +154,3 @@ def test_bic__worked_example(student):
 
 def test_bic__in_the_plane(student, reference):
     expect(student.bic(*MIXTURE)).close_to(reference.bic(*MIXTURE))
-
-
-def test_sc1__answers_can_be_read(student):
-    expect(student.sc1_log_px).is_well_formed()
-    expect(student.sc1_bound).is_well_formed()
-    expect(student.sc1_tight_q).is_well_formed()
-
-
-def test_sc2__answers_can_be_read(student):
-    expect(student.sc2_chain).is_well_formed()
-    expect(student.sc2_partial_m_step).is_well_formed()
-
-
-def test_sc3__answers_can_be_read(student):
-    expect(student.sc3_w1).is_well_formed()
-    expect(student.sc3_density_only).is_well_formed()
-
-
-def test_sc5__answers_can_be_read(student):
-    expect(student.sc5_mean).is_well_formed()
-    expect(student.sc5_phi).is_well_formed()

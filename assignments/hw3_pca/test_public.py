@@ -212,9 +212,3 @@ def test_subspace_cosines__worked_example(student):
 def test_subspace_cosines__two_planes(student, reference):
     args = ROWS[:2], OTHER_ROWS
     expect(student.subspace_cosines(*args)).close_to(reference.subspace_cosines(*args))
-
-
-def test_sc4__answers_can_be_read(student):
-    expect(student.sc4_direction).is_well_formed()
-    expect(student.sc4_share).is_well_formed()
-    expect(student.sc4_unique).is_well_formed()

@@ -3,9 +3,11 @@
 import re
 import shlex
 import stat
+import zipfile
 
 import pytest
-from support import json_lines, tightbound
+from platforms.tiny import Container, scores
+from support import json_lines, tightbound, write_files
 
 from tightbound.authoring.assignments import add_assignment
 from tightbound.authoring.courses import start_course
@@ -26,9 +28,7 @@ def succeed(*arguments, cwd):
 
 def test_the_walk_through(course):
     guide = (BUNDLED / "docs" / "authoring.md").read_text("utf-8")
-    steps = re.findall(
-        r"```(\w+)\n(.*?)```", guide.split("## Walk-through")[1].split("## Files")[0], re.S
-    )
+    steps = re.findall(r"```(\w+)\n(.*?)```", guide.split("## Walk-through")[1], re.S)
     for language, text in steps:
         if language == "sh":
             for line in text.splitlines():
@@ -37,19 +37,23 @@ def test_the_walk_through(course):
             heading, addition = text.split("\n", 1)
             with open(course / heading.removeprefix("# "), "a") as file:
                 file.write("\n\n" + addition)
-    answer = course.parent / "hw7" / "hw7_logistic.py"
-    naive = "def logistic_loss(X, y, w):\n    return np.log1p(np.exp(-y * (X @ w))).mean()\n"
-    answer.write_text(answer.read_text() + naive)
-    (result,) = json_lines(tightbound("grade", "hw7_logistic", answer, "--json", cwd=course))
-    assert (result["score"], result["max_score"]) == (7.5, 20)
-    assert result["questions"]["logistic_loss"]["diagnoses"] == ["hard-case"]
+    assert sum(len(text.splitlines()) for _, text in steps[1:3]) <= 15
+    slip = (course / "solutions/hw7_logistic.py").read_text().replace("X - self", "X + self")
+    stub = course.parent / "hw7/hw7_logistic.py"
+    work = write_files(course.parent, {"work.py": slip}) / "work.py"
+    blank, result = json_lines(tightbound("grade", stub.stem, stub, work, "--json", cwd=course))
+    expected = {"column_means": 10, "logistic_loss": 10, "Scaler": 5}
+    assert (blank["score"], blank["max_score"]) == (0, 30)
+    assert {name: each["score"] for name, each in result["questions"].items()} == expected
+    zipfile.ZipFile(course.parent / "hw7.zip").extractall(course.parent / "autograder/source")
+    assert scores(Container(course.parent / "autograder").run({stub.name: slip})) == expected
 
 
 def test_a_scaffold_passes_verify_as_it_is(course):
     with open(course / "grading.yml", "a") as file:
         file.write("\n# Ours.\npolicy: {}\n")
     succeed("new", "hw7", "--title", "Means: a start", cwd=course)
-    succeed("verify", "hw7", cwd=course)
+    succeed("verify", "hw7", "--seeds", 0, cwd=course)
     assert Course.find(course).settings.assignments["hw7"].title == "Means: a start"
     assert "# Ours." in (course / "grading.yml").read_text()
 

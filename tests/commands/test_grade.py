@@ -107,7 +107,12 @@ def test_a_wrong_call_is_explained(arguments, message):
     ("file", "old", "new", "message"),
     [
         ("grading.yml", "      bic: 4", "      bic: 4\n      aic: 1", "lists aic"),
-        ("grading.yml", "      bic: 4\n", "", "checks bic"),
+        (
+            "autograder/hidden/hw2_em/test_fit.py",
+            "test_fit_gmm__runs",
+            "test_fit_gm__runs",
+            "checks fit_gm,",
+        ),
         ("autograder/hidden/hw2_em/conftest.py", "X[3] +=", "X[99] +=", "IndexError"),
         (
             "autograder/hidden/hw2_em/test_fit.py",

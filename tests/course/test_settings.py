@@ -49,7 +49,7 @@ def test_any_encoding_reads_alike(read, encoding):
         ("first: 2", "first: yes", "line 9"),
         ("first: 2", "first:", "line 9"),
         ("first: 2", "first: 2\n      first: 3", "line 10: first is repeated"),
-        ("[first]", "[frist]", "line 6: assignments.hw: never_replace of second names frist"),
+        ("  cpu_seconds: 5", "  cpu_seconds: 5\ntolerance: {rtol: -1}", "line 5: tolerance.rtol"),
         ("seed: 7\n", "", "seed: Field required"),
         ("version: 1", "version: 2", "line 1: version"),
         ("  cpu", "\tcpu", "line 4: not valid YAML"),

@@ -90,7 +90,7 @@ def test_dates_and_ids_survive_the_cut(tmp_path):
     assert Course.find(copy).settings == assignment.course.settings
 
 
-LEFT_BEHIND = "from pathlib import Path\n(Path(__file__).parents[3] / 'data.csv').read_text()\n"
+LEFT_BEHIND = "from pathlib import Path\nopen(Path(__file__).parents[3] / ('data' + '.csv'))\n"
 
 
 @pytest.mark.parametrize(
@@ -98,7 +98,7 @@ LEFT_BEHIND = "from pathlib import Path\n(Path(__file__).parents[3] / 'data.csv'
     [
         ({"files": {"assignments/tiny/test_public.py": PUBLIC.replace("6.0", "7.0")}}, "three"),
         ({"files": {"student_template/tiny.py": RIGHT}}, "template earns 10 points"),
-        ({"block": {"questions": {"double": 7}}}, "checks sc1"),
+        ({"block": {"questions": {"double": 7, "sc2": 3}}}, "lists sc2"),
         ({"block": {"due": "2031-02-10"}}, "no time zone"),
         (
             {

@@ -92,9 +92,11 @@ def test_a_bad_source_stops_the_build_at_its_line(read, text, line, problem):
         read(f"{text}\n{TASK}")
 
 
-def test_a_question_without_a_box_stops_the_build(read):
-    with pytest.raises(TightboundError, match="add `::: task elbo`"):
-        read("Only prose.")
+def test_a_question_without_a_box_gets_one_at_the_end(read):
+    assert [(block.kind, block.name) for block in read("Text.")] == [
+        ("prose", ""),
+        ("task", "elbo"),
+    ]
 
 
 def test_text_stays_text():

@@ -79,7 +79,7 @@ def test_other_secrets_give_the_same_bytes(homework, sources_of, files_of, cours
     if assignment.mistakes.is_file():
         assignment.mistakes.write_text(assignment.mistakes.read_text() + "\nWRONG_ANSWERS = []")
     shutil.rmtree(assignment.hidden)
-    for folder in ("written", "alternatives", "equivalent"):
+    for folder in ("written", "worked", "equivalent"):
         shutil.rmtree(course_copy / "solutions" / folder)
     (assignment.materials / "notes_for_staff.md").write_text("not on the allow-list")
     files, before = release_files(Sources(assignment)), files_of(homework)

@@ -1,6 +1,12 @@
 """`tightbound verify` fails for each way in which a course can be unsound."""
 
+import pytest
+from authoring.courses import assignment, problems
 from support import copy_course, edit, tightbound
+
+from tightbound.course.files import Course
+from tightbound.release.sources import Sources
+from tightbound.verification.keys import contradictions
 
 
 def test_each_flaw_is_reported(tmp_path):
@@ -25,3 +31,45 @@ def test_each_flaw_is_reported(tmp_path):
         "the constant answer 0 passes kl_divergence",
     ):
         assert problem in run.stdout
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new", "message"),
+    [
+        (
+            "solutions/hw2_em.py",
+            "= 0.3 / (0.3",
+            "= 0.4 / (0.4",
+            "the key of sc3_density_only is 0.8",
+        ),
+        ("assignments/hw2_em/handout.md", "([0.03, 0.01])", "([0.05, 0.01])", "key of sc1_bound"),
+        ("student_template/hw2_em.py", "= 0.03 and", "= 0.05 and", "states sc1 without 0.03"),
+    ],
+)
+def test_a_self_check_whose_numbers_differ_is_reported(course_copy, file, old, new, message):
+    edit(course_copy / file, old, new)
+    sources = Sources(Course.find(course_copy).assignment("hw2_em"))
+    assert message in "\n".join(contradictions(sources))
+
+
+PEAK = '''
+def peak(x):
+    """The index of the largest entry."""
+    return x.argmax()
+
+
+def inputs_for_peak(rng):
+    return rng.normal(size=4)
+'''
+TWICE = "def test_peak__two(student):\n    assert student.peak(np.arange(2)) == 1\n"
+
+
+def test_a_hidden_test_and_an_ambiguous_small_case_are_reported(tmp_path):
+    files = {
+        "assignments/hw/test_public.py": f"import numpy as np\n{TWICE}{TWICE}",
+        "assignments/hw/small_cases.py": "import numpy as np\nCASES = {'peak': [(np.ones(2),)]}",
+        "solutions/alternatives/hw_last.py": "def peak(x):\n    return x.argsort()[-1]\n",
+    }
+    hidden, ambiguous = problems(assignment(tmp_path, PEAK, "peak", files)).splitlines()
+    assert "test_public.py line 2: test_peak__two never runs" in hidden
+    assert ambiguous.startswith("hw_last.py gives 1 and the reference 0 on the small case")

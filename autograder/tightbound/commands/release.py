@@ -23,7 +23,8 @@ def release(
     from tightbound.release.writing import write_folder, write_zip
     from tightbound.text import inert
 
-    files = release_files(Sources(Course.find(course).assignment(homework)))
+    sources = Sources(Course.find(course).assignment(homework))
+    files = release_files(sources)
     others = []
     try:
         if out.suffix.lower() == ".zip":
@@ -33,5 +34,7 @@ def release(
     except OSError as error:
         raise TightboundError(f"{error.filename or out}: {error.strerror}.") from None
     print(inert(f"Released {homework} to {out}. Students start with README.md and handout.html."))
+    for note in sources.notes():
+        print(inert(note))
     if others:
         print(inert(f"Also there, and no part of the release: {', '.join(others)}."))

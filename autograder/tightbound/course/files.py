@@ -12,6 +12,7 @@ from tightbound.course.settings import (
     Limits,
     Settings,
     Tolerance,
+    line_of_key,
     read_settings,
 )
 from tightbound.errors import TightboundError
@@ -25,7 +26,7 @@ BUNDLED = ENGINE / "bundled" if (ENGINE / "bundled").is_dir() else ENGINE.parent
 PUBLIC_SEED = 229
 _KIT_NAMES = """
     alternatives assignments autograder equivalent grading mistakes solutions student_template
-    tightbound written
+    tightbound worked written
 """.split()
 
 
@@ -54,9 +55,12 @@ class Course:
             known = ", ".join(self.settings.assignments)
             raise TightboundError(f"{self.root / 'grading.yml'} has no {name}. It has: {known}.")
         assignment = Assignment(self, name)
-        for path in (assignment.stub, assignment.reference, assignment.hidden):
+        for path in (assignment.reference, assignment.stub):
             if not path.exists():
-                raise TightboundError(f"grading.yml lists {name}, but {path} is missing.")
+                raise TightboundError(
+                    f"{assignment.place_of()} lists {name}, but {path} is missing. Create it, "
+                    "or remove the assignment."
+                )
         return assignment
 
 
@@ -68,6 +72,12 @@ class Assignment:
     @property
     def settings(self) -> AssignmentSettings:
         return self.course.settings.assignments[self.name]
+
+    def place_of(self, question: str = "") -> str:
+        """The line of grading.yml that lists the assignment, or one of its questions."""
+        path = self.course.root / "grading.yml"
+        keys = ["questions", question] if question else []
+        return f"{path} line {line_of_key(path, 'assignments', self.name, *keys)}"
 
     @property
     def limits(self) -> Limits:
@@ -108,6 +118,14 @@ class Assignment:
     def materials(self) -> Path:
         """The folder with the handout, experiments, forms and public checks."""
         return self.course.root / "assignments" / self.name
+
+    @property
+    def handout(self) -> Path:
+        return self.materials / "handout.md"
+
+    @property
+    def experiments(self) -> Path:
+        return self.materials / "experiments.py"
 
     @property
     def forms(self) -> Path:
@@ -152,6 +170,10 @@ class Assignment:
         return self.course.root / "solutions" / "equivalent" / f"{self.name}.yml"
 
     @property
+    def worked_keys(self) -> Path:
+        return self.course.root / "solutions" / "worked" / f"{self.name}.py"
+
+    @property
     def rubrics(self) -> Path:
         return self.course.root / "solutions" / "written" / f"{self.name}.yml"
 
@@ -160,9 +182,9 @@ class Assignment:
         single = [self.stub, self.reference, self.mistakes, self.forms, self.public]
         single += [self.small_cases, *self.alternatives]
         own = [file for path in [*single, self.hidden, self.provided] for file in files_in(path)]
-        return list(dict.fromkeys([*own, *used_by(own, self._shared_paths())]))
+        return list(dict.fromkeys([*own, *used_by(own, self.shared_paths())]))
 
-    def _shared_paths(self) -> list[Path]:
+    def shared_paths(self) -> list[Path]:
         """The files and folders that the course added beside the kit's own."""
         folders = [self.course.root, self.reference.parent, self.hidden.parent, self.materials]
         taken = {*_KIT_NAMES, *self.course.settings.assignments}

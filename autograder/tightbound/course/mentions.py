@@ -35,9 +35,13 @@ def used_by(files: Iterable[Path], candidates: Iterable[Path]) -> list[Path]:
 
 
 def imports_of(path: Path) -> dict[str, int]:
-    """Each top-level package or module that the file imports, with a line that does so."""
+    return imports_in(_tree(path))
+
+
+def imports_in(tree: ast.AST) -> dict[str, int]:
+    """Each top-level package or module that the code imports, with a line that does so."""
     found: dict[str, int] = {}
-    for node in _nodes(path):
+    for node in ast.walk(tree):
         if isinstance(node, ast.Import):
             found |= {alias.name.partition(".")[0]: node.lineno for alias in node.names}
         elif isinstance(node, ast.ImportFrom) and node.module and not node.level:
@@ -46,13 +50,13 @@ def imports_of(path: Path) -> dict[str, int]:
 
 
 def _path_parts(path: Path) -> Iterator[str]:
-    for node in _nodes(path):
+    for node in ast.walk(_tree(path)):
         if isinstance(node, ast.Constant) and isinstance(node.value, str):
             yield from node.value.split("/")
 
 
-def _nodes(path: Path) -> Iterator[ast.AST]:
+def _tree(path: Path) -> ast.Module:
     try:
-        return ast.walk(ast.parse(path.read_bytes()))
+        return ast.parse(path.read_bytes())
     except (SyntaxError, ValueError):  # Whoever runs the file reports that, with its line.
-        return iter(())
+        return ast.Module([], [])

@@ -77,18 +77,20 @@ def _bare_points(value: Any) -> Any:
     return value if isinstance(value, dict | Question) else {"points": value}
 
 
+def _empty_if_none(value: Any) -> Any:
+    """What is left of a block when its last line is removed."""
+    return {} if value is None else value
+
+
 class AssignmentSettings(Schedule, _Rules):
     title: str
     questions: dict[Identifier, Annotated[Question, BeforeValidator(_bare_points)]] = Field(
         min_length=1
     )
-    written: dict[Identifier, Points] = {}
+    written: Annotated[dict[Identifier, Points], BeforeValidator(_empty_if_none)] = {}
 
     @model_validator(mode="after")
     def _names_agree(self) -> AssignmentSettings:
-        for name, question in self.questions.items():
-            if unknown := set(question.never_replace) - set(self.questions):
-                raise ValueError(f"never_replace of {name} names {min(unknown)}, not a question")
         if both := set(self.written) & set(self.questions):
             raise ValueError(f"{min(both)} stands under both questions and written")
         return self
@@ -120,13 +122,42 @@ def read_settings(path: Path) -> Settings:
             )
         return Settings.model_validate(loader.construct_document(root))
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise TightboundError(f"{path} line {line}: not valid YAML: {error.problem}.") from None
+        raise _not_yaml(path, error) from None
     except ValidationError as error:
         problems = [_describe(path, root, problem) for problem in error.errors()]
         raise TightboundError("\n".join(problems)) from None
     except (yaml.YAMLError, ValueError, RecursionError) as error:
         raise TightboundError(f"{path} is not valid YAML: {error}") from None
+
+
+def line_of_key(path: Path, *keys: str) -> int:
+    from tightbound.text import decode
+
+    root: Any = yaml.compose(decode(path.read_bytes()), yaml.SafeLoader)
+    return _line_of(root, keys)
+
+
+def read_entries(path: Path) -> dict[str, Any]:
+    """The `questions` block of one of the solutions' YAML files. An absent file has none."""
+    from tightbound.text import decode
+
+    try:
+        document = yaml.safe_load(decode(path.read_bytes())) if path.is_file() else {"version": 1}
+    except yaml.MarkedYAMLError as error:
+        raise _not_yaml(path, error) from None
+    except yaml.YAMLError as error:
+        raise TightboundError(f"{path} is not valid YAML: {error}") from None
+    if not isinstance(document, dict) or document.get("version") != 1:
+        raise TightboundError(f"{path} should begin with `version: 1`.")
+    if not isinstance(entries := document.get("questions") or {}, dict):
+        line = line_of_key(path, "questions")
+        raise TightboundError(f"{path} line {line}: put one entry for each question below this.")
+    return entries
+
+
+def _not_yaml(path: Path, error: yaml.MarkedYAMLError) -> TightboundError:
+    line = error.problem_mark.line + 1 if error.problem_mark else 1
+    return TightboundError(f"{path} line {line}: not valid YAML: {error.problem}.")
 
 
 def _repeated_keys(node: yaml.Node) -> Iterator[yaml.Node]:

@@ -37,12 +37,12 @@ class Grader:
         self.draw_inputs(assignment.course.settings.seed)
 
     def draw_inputs(self, seed: int) -> None:
-        self.questions = questions_of(self.assignment, self.checker, seed)
+        self.questions = questions_of(self.solutions, self.checker, seed)
         self.hidden = {name: question.checks for name, question in self.questions.items()}
 
     @functools.cached_property
     def public(self) -> Checks:
-        return public_checks(self.assignment, self.checker)
+        return public_checks(self.solutions, self.checker)
 
     def sandboxed(self, launcher: Launcher) -> Runner:
         from tightbound.sandbox.runner import SandboxRunner

@@ -8,7 +8,6 @@ import hashlib
 import inspect
 import runpy
 import sys
-import traceback
 import warnings
 from collections import OrderedDict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -38,8 +37,10 @@ from tightbound.core.submission.program import Program
 from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.source import decode
 from tightbound.course.files import Assignment
+from tightbound.course.outline import Outline
 from tightbound.errors import KitFault
-from tightbound.grading.questions import public_checks
+from tightbound.grading.blame import blaming
+from tightbound.grading.questions import place_of, public_checks
 from tightbound.mistakes import Mistake, WrongAnswer
 
 _REMEMBERED_ANSWERS = 10_000
@@ -49,8 +50,9 @@ _SUSPECT_SECONDS = 2.0
 class Solutions:
     def __init__(self, assignment: Assignment) -> None:
         self.assignment = assignment
-        self.source = assignment.reference.read_text("utf-8-sig")
+        self.source = Outline(assignment.reference).text
         self.module = ModuleType(assignment.name)
+        self.module.__file__ = str(assignment.reference)
         self.provided = Provided(assignment.provided)
         self.tolerance = assignment.tolerance.rtol, assignment.tolerance.atol
         self._players: dict[tuple[str, str], Player] = {}
@@ -61,20 +63,16 @@ class Solutions:
         self._steps = functools.lru_cache(1_000)(
             lambda function, message: self._trace_right_solutions(function, wire.decode(message))
         )
-        try:
-            with self._importable():
-                exec(compile(self.source, assignment.reference, "exec"), vars(self.module))
-        except Exception:
-            raise KitFault(f"The reference does not load:\n{traceback.format_exc(-1)}") from None
-        try:
+        with blaming(assignment, assignment.reference), self.importable():
+            code = compile(self.source, assignment.reference, "exec", dont_inherit=True)
+            exec(code, vars(self.module))
+        with blaming(assignment, assignment.forms), self.provided.entered():
             self.forms = Forms(assignment.forms)
-        except Exception:
-            raise KitFault(f"forms.py does not load:\n{traceback.format_exc(-1)}") from None
         questions = assignment.settings.questions
         self.functions = [name for name in questions if callable(getattr(self.module, name, None))]
 
     @contextlib.contextmanager
-    def _importable(self) -> Iterator[None]:
+    def importable(self) -> Iterator[None]:
         with pytest.MonkeyPatch.context() as patch, self.provided.entered():
             patch.setitem(sys.modules, self.assignment.name, self.module)
             yield
@@ -99,7 +97,8 @@ class Solutions:
         for trial in trials:
             if trial.failure:
                 what = f'{trial.check.question}\'s check "{trial.check.title}"'
-                raise KitFault(f"The reference fails {what}: {trial.failure}")
+                place = f"{place_of(trial.check)}: " if trial.check.function else ""
+                raise KitFault(f"{place}The reference fails {what}: {trial.failure}")
         return trials
 
     def key(self, variable: str) -> Any:
@@ -109,11 +108,8 @@ class Solutions:
     def _declared(self) -> dict[str, Any]:
         if not self.assignment.mistakes.is_file():
             return {}
-        try:
-            with self._importable():
-                return runpy.run_path(str(self.assignment.mistakes))
-        except Exception:
-            raise KitFault(f"The mistakes do not load:\n{traceback.format_exc(-1)}") from None
+        with blaming(self.assignment, self.assignment.mistakes), self.importable():
+            return runpy.run_path(str(self.assignment.mistakes))
 
     @property
     def mistakes(self) -> dict[str, Mistake]:
@@ -168,7 +164,7 @@ class Solutions:
 
     def _trace_right_solutions(self, function: str, args: Sequence[Any]) -> np.ndarray:
         found = []
-        for program in [self.program, *self._alternatives]:
+        for program in [self.program, *self.alternatives]:
             # Alternatives may loop over samples, so the functions that they call go unwatched.
             others = set(self.functions) - {function} if program is not self.program else ()
             with Loaded(program, LocalRunner(), self.functions) as loaded:
@@ -177,7 +173,7 @@ class Solutions:
         return magnitudes(found)
 
     @functools.cached_property
-    def _alternatives(self) -> list[Program]:
+    def alternatives(self) -> list[Program]:
         return [
             Program.of(p.name, decode(p.read_bytes()), self.provided)
             for p in self.assignment.alternatives
@@ -193,15 +189,14 @@ class Solutions:
     @functools.cached_property
     def _listed_cases(self) -> dict[str, Any]:
         path = self.assignment.small_cases
-        try:
+        cure = "It should define CASES, a dict from each question to a list of argument tuples."
+        with blaming(self.assignment, path, cure), self.provided.entered():
             return dict(runpy.run_path(str(path))["CASES"]) if path.is_file() else {}
-        except Exception:
-            raise KitFault(f"{path} does not give CASES:\n{traceback.format_exc(-1)}") from None
 
     @functools.cached_property
     def _public_calls(self) -> list[Call]:
         checker = Checker(self, self.forms)
-        trials = self.prove(checker, public_checks(self.assignment, checker))
+        trials = self.prove(checker, public_checks(self, checker))
         return [call for trial in trials for call in trial.calls]
 
     def _compute(self, function: str, args: Sequence[Any], suspect: str) -> Outcome:

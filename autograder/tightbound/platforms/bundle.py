@@ -14,8 +14,11 @@ import yaml
 
 from tightbound.course import policy
 from tightbound.course.files import Assignment, Course
+from tightbound.course.packages import unlisted_imports
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading.batch import grade_all
+from tightbound.grading.solutions import Solutions
+from tightbound.release.fitting import fit_stub
 from tightbound.reports.feedback import points
 from tightbound.result import Result
 
@@ -26,6 +29,8 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
     """A course that holds only this assignment. Raises if its graders are broken."""
     course = assignment.course
     policy.deadline(course.settings.policy, assignment.settings)  # A due date needs a time zone.
+    for problem in unlisted_imports(assignment):
+        raise TightboundError(f"No zip was written. {problem}")
     settings = course.settings.model_dump(mode="json", exclude_unset=True)
     settings["assignments"] = {assignment.name: settings["assignments"][assignment.name]}
     files = {"grading.yml": yaml.safe_dump(settings, sort_keys=False).encode()}
@@ -44,7 +49,9 @@ def _prove(files: Files, assignment: Assignment) -> None:
             (root / name).write_bytes(data)
         try:
             copy = Course.find(root).assignment(assignment.name)
-            paths = [copy.reference, copy.stub]
+            stub = root / copy.stub.name
+            stub.write_text(fit_stub(copy, Solutions(copy).forms).text, "utf-8")
+            paths = [copy.reference, stub]
             reference, template = grade_all(copy, paths, trust=True, jobs=1, public=True)
             require_full_marks(reference)
             if template.status == "fault":

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tightbound.course.files import ENGINE, Assignment
 from tightbound.grading.solutions import Solutions
-from tightbound.platforms import bundle
+from tightbound.platforms import bundle, pins
 from tightbound.reports.gradescope import no_grade
 
 _SCRIPTS = Path(__file__).with_name("gradescope_files")
@@ -20,11 +20,13 @@ def build(assignment: Assignment, out: Path, minutes: int = 10) -> list[str]:
     """`minutes` is the timeout set on Gradescope. Returns warnings for the instructor."""
     bundle.require_zip_name(out)
     deadline = 60 * minutes - _SPARE_SECONDS
+    requirements = pins.requirements(assignment, _SCRIPTS / "requirements.txt")
     files = bundle.course_files(assignment) | _engine_files() | _fallbacks(deadline)
-    for name in ("setup.sh", "run_autograder", "requirements.txt"):
+    for name in ("setup.sh", "run_autograder"):
         # Read as text, which undoes the line ends of a Windows checkout.
         text = (_SCRIPTS / name).read_text("utf-8")
         files[name] = text.replace("@DEADLINE@", str(deadline)).encode()
+    files["requirements.txt"] = requirements.encode()
     bundle.write_zip(out, files)
     return bundle.seed_warnings(assignment.course) + _container_warnings(assignment, deadline)
 

@@ -16,7 +16,8 @@ _FORMATTED = re.compile(r"(.+):([+,]?\.\d+[efg%]|,?d)", re.DOTALL)
 
 
 class Computer:
-    def __init__(self, reference: ModuleType) -> None:
+    def __init__(self, reference: ModuleType, renders: bool = True) -> None:
+        self.renders = renders  # Pictures are slow, and not every reader needs them.
         # Only the functions: a key must not be one typo away from the page.
         functions = {name: f for name, f in vars(reference).items() if callable(f)}
         self.names: dict[str, Any] = {"np": np, "ref": SimpleNamespace(**functions)}
@@ -35,7 +36,8 @@ class Computer:
             figure = self.names["figure"] = new_figure((6.8, 2.8))
             self.run(code)
             picture = io.BytesIO()
-            figure.savefig(picture, format="png", dpi=170, metadata={"Software": None})
+            if self.renders:
+                figure.savefig(picture, format="png", dpi=170, metadata={"Software": None})
         return picture.getvalue()
 
 

@@ -6,17 +6,20 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from tightbound.course.files import BUNDLED, ENGINE
-from tightbound.course.mentions import files_in
+from tightbound.course.files import BUNDLED, ENGINE, Assignment
+from tightbound.course.mentions import files_in, used_by
+from tightbound.course.packages import distributions_of
 from tightbound.errors import TightboundError
 from tightbound.release.notebook import OTTER_TESTS, notebook
 from tightbound.release.page import TEMPLATES, fill, handout_page
 from tightbound.release.recorder import record
 from tightbound.release.sources import Sources
 from tightbound.student.release import ASSIGNMENT
+from tightbound.text import decode
 
 
 def release_files(sources: Sources) -> dict[str, bytes]:
+    _require_nothing_left_behind(sources.assignment)
     generated = {name: text.encode() for name, text in _generated(sources)}
     copied = {name: path.read_bytes() for name, path in _copied(sources)}
     files = {**generated, **copied, f"{ASSIGNMENT}/recording.bin": record(sources)}
@@ -28,6 +31,33 @@ def release_files(sources: Sources) -> dict[str, bytes]:
     return files
 
 
+def _require_nothing_left_behind(assignment: Assignment) -> None:
+    """Only provided/ and data/ are known to hold no secret, so no other file is copied."""
+    shipped = [assignment.stub, assignment.public, assignment.experiments, assignment.forms]
+    shipped += [*assignment.provided_files().values(), *files_in(assignment.materials / "data")]
+    names = {part for path in shipped for part in path.relative_to(assignment.course.root).parts}
+    staying = [path for path in assignment.shared_paths() if path.name not in names]
+    # A folder that is named in passing, such as figures/, is as likely written as read.
+    staying = [path for path in staying if path.is_file() or any(path.glob("*.py"))]
+    for reader in filter(Path.is_file, shipped):
+        for needed in used_by([reader], staying):
+            raise TightboundError(
+                f"{reader} uses {needed}, which students would not get. If they may see it, "
+                f"move it into {assignment.provided}."
+            )
+
+
+def _requirements(assignment: Assignment) -> str:
+    text = decode(_own_or_bundled(assignment, "requirements.txt").read_bytes())
+    names = distributions_of(assignment.packages, assignment.place_of())
+    return "\n".join([text, "# For this assignment.", *names, ""]) if names else text
+
+
+def _own_or_bundled(assignment: Assignment, name: str) -> Path:
+    own = assignment.stub.with_name(name)
+    return own if own.is_file() else BUNDLED / "student_template" / name
+
+
 def _unlinked(path: Path) -> Path:
     if path.is_symlink():
         raise TightboundError(f"{path} is a link, and could lead to a secret. Copy the file.")
@@ -35,6 +65,11 @@ def _unlinked(path: Path) -> Path:
 
 
 def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
+    yield sources.assignment.stub.name, sources.fitted.text
+    yield "test_public.py", sources.public_source
+    if sources.experiments:
+        yield "experiments.py", sources.experiments_source
+    yield "requirements.txt", _requirements(sources.assignment)
     yield "handout.html", handout_page(sources)
     yield f"{sources.name}.ipynb", notebook(sources)
     if sources.settings.written:
@@ -59,18 +94,11 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
 
 def _copied(sources: Sources) -> Iterator[tuple[str, Path]]:
     assignment = sources.assignment
-    yield assignment.stub.name, assignment.stub
-    for name in ("README.md", "requirements.txt"):
-        own = assignment.stub.with_name(name)
-        yield name, own if own.is_file() else BUNDLED / "student_template" / name
+    yield "README.md", _own_or_bundled(assignment, "README.md")
     for name in ("conftest.py", "pack.py", "pytest.ini"):
         yield name, TEMPLATES / f"{name}.txt"
-    optional = {
-        "test_public.py": assignment.public,
-        "experiments.py": assignment.materials / "experiments.py",
-        f"{ASSIGNMENT}/forms.py": assignment.forms,
-    }
-    yield from ((name, path) for name, path in optional.items() if path.is_file())
+    if assignment.forms.is_file():
+        yield f"{ASSIGNMENT}/forms.py", assignment.forms
     for path in files_in(assignment.materials / "data"):
         yield path.relative_to(assignment.materials).as_posix(), _unlinked(path)
     engine = [path for part in ("core", "student", "lab") for path in (ENGINE / part).rglob("*.py")]

@@ -6,8 +6,8 @@ import ast
 import contextlib
 import re
 import traceback
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NoReturn
 from urllib.parse import unquote, urlsplit
@@ -37,11 +37,20 @@ class Block:
     picture: bytes = b""  # A PNG file.
     description: str = ""  # What the picture shows, for those who cannot see it.
     level: int = 2  # Of a box's heading: one below that of its section.
+    values: list[str] = field(default_factory=list)  # What its <<fields>> came to.
 
 
-def read_handout(path: Path, settings: AssignmentSettings, computer: Computer) -> list[Block]:
-    reader = _Reader(path, settings, computer)
+def read_handout(
+    path: Path,
+    settings: AssignmentSettings,
+    computer: Computer,
+    exists: Callable[[str, str], bool] = lambda kind, name: False,
+) -> list[Block]:
+    """Leaves out the box of a question that `exists`, and that grading.yml does not list."""
+    reader = _Reader(path, settings, computer, exists)
     reader.read()
+    listed = {"", *settings.questions, *settings.written}
+    reader.blocks = [block for block in reader.blocks if block.name in listed]
     section = 1
     for block in reader.blocks:
         block.level = min(section + 1, 6)
@@ -51,8 +60,15 @@ def read_handout(path: Path, settings: AssignmentSettings, computer: Computer) -
 
 
 class _Reader:
-    def __init__(self, path: Path, settings: AssignmentSettings, computer: Computer) -> None:
+    def __init__(
+        self,
+        path: Path,
+        settings: AssignmentSettings,
+        computer: Computer,
+        exists: Callable[[str, str], bool],
+    ) -> None:
         self.path = path
+        self.exists = exists
         self.computer = computer
         self.due = {"task": list(settings.questions), "written": list(settings.written)}
         try:
@@ -74,9 +90,9 @@ class _Reader:
                 self._read_text(number, self._filled(number, line))
         if self.blocks[-1].kind != "prose":
             self.fail(self.blocks[-1].line - 1, "this box is never closed with :::")
-        for kind, names in self.due.items():
-            if names:
-                self.fail(number, f"grading.yml lists {names[0]}: add `::: {kind} {names[0]}`")
+        for name in self.due["written"]:
+            self.fail(number, f"grading.yml lists {name}: add `::: written {name} TITLE`")
+        self.blocks += [Block("task", name=name) for name in self.due["task"]]
         for block in self.blocks:
             for text, start in [(block.title, block.line - 1), (block.text, block.line)]:
                 try:
@@ -125,10 +141,12 @@ class _Reader:
             self.blocks.append(Block("note", number + 1, title=self._filled(number, box[2])))
         else:
             name, _, title = box[2].partition(" ")
-            if name not in self.due[box[1]]:
+            is_repeated = any(block.name == name for block in self.blocks)
+            if name in self.due[box[1]]:
+                self.due[box[1]].remove(name)
+            elif is_repeated or not self.exists(box[1], name):
                 left = ", ".join(self.due[box[1]]) or "none"
                 self.fail(number, f"{name} is repeated or not in grading.yml. Still due: {left}")
-            self.due[box[1]].remove(name)
             kind: Kind = "task" if box[1] == "task" else "written"
             self.blocks.append(Block(kind, number + 1, name, title.strip()))
 
@@ -163,9 +181,10 @@ class _Reader:
         if "<<" in _FIELD.sub("", line):
             self.fail(number, "<< is not closed by >> on its line")
 
-        def value(field: re.Match[str]) -> str:
-            text = self.computer.text(field[1])
-            in_maths = line[: field.start()].replace("$$", "$").count("$") % 2
+        def value(found: re.Match[str]) -> str:
+            text = self.computer.text(found[1])
+            self.blocks[-1].values.append(text)
+            in_maths = line[: found.start()].replace("$$", "$").count("$") % 2
             in_maths += self.blocks[-1].text.count("$$") % 2
             return text if in_maths else re.sub(r"(?<!\w)-(?=\d)", "\u2212", text)
 

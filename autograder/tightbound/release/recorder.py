@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.check import BrokenChecks, Call, Trial
+from tightbound.core.checking.check import Call, Trial
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.collect import collect
 from tightbound.core.diagnosis import variations
 from tightbound.core.diagnosis.evidence import is_comparable, is_small
 from tightbound.core.messages import wire
 from tightbound.core.running.session import Outcome
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
+from tightbound.grading.questions import public_checks
 from tightbound.grading.solutions import Solutions
 from tightbound.release.sources import Sources
 from tightbound.student.recording import Entry, Track, to_bytes
@@ -52,16 +52,10 @@ def record(sources: Sources) -> bytes:
 
 
 def _run_public_checks(sources: Sources, listener: _Listener) -> list[Trial]:
-    path = sources.assignment.public
-    if not path.is_file():
-        raise KitFault(f"{path} is missing. A release needs public checks.")
     checker = Checker(listener, sources.forms)
-    try:
-        checks = collect(path, checker)
-    except BrokenChecks as error:
-        raise KitFault(str(error)) from None
-    for question in checks.keys() - sources.settings.questions.keys():
-        raise KitFault(f"{path} checks {question}, which grading.yml lacks.")
+    checks = public_checks(sources.solutions, checker)
+    if not checks:
+        raise KitFault(f"A release needs public checks. Write some in {sources.assignment.public}.")
     return sources.solutions.prove(checker, checks)
 
 

@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
 import runpy
-import traceback
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
+from tightbound.core.checking.checker import Checker
 from tightbound.course.files import Assignment
+from tightbound.course.outline import Outline
+from tightbound.course.settings import read_entries
 from tightbound.errors import TightboundError
+from tightbound.grading.blame import blaming
+from tightbound.grading.derived.checks import DerivedChecks
+from tightbound.grading.questions import is_defined
 from tightbound.grading.solutions import Solutions
 from tightbound.lab.experiments import Experiment, experiments_in
+from tightbound.release import left_out
 from tightbound.release.computed import Computer
+from tightbound.release.fitting import fit_stub
 from tightbound.release.handout import Block, read_handout
 from tightbound.release.markdown import BadMarkdown, render
 from tightbound.release.stub import read_stub
@@ -24,37 +33,89 @@ class Sources:
         self.settings = assignment.settings
         self.solutions = Solutions(assignment)
         self.forms = self.solutions.forms
-        self.stub = read_stub(assignment, self.forms)
+        self.fitted = fit_stub(assignment, self.forms)
+        self.stub = read_stub(assignment, self.forms, self.fitted.text)
         self.functions = [q for q in self.settings.questions if not self.forms.variables_of(q)]
 
     @cached_property
     def blocks(self) -> list[Block]:
         """Without a handout.md, the stub's docstrings are the handout."""
-        path = self.assignment.materials / "handout.md"
-        if path.is_file():
-            return read_handout(path, self.settings, Computer(self.solutions.module))
+        if self.assignment.handout.is_file():
+            return self.read_handout(Computer(self.solutions.module))
         tasks = [Block("task", name=name) for name in self.settings.questions]
         return tasks + [Block("written", name=name) for name in self.settings.written]
 
+    def read_handout(self, computer: Computer) -> list[Block]:
+        def exists(kind: str, name: str) -> bool:
+            if kind == "task":
+                return is_defined(self.solutions, name)
+            return name in read_entries(self.assignment.rubrics)
+
+        with self.solutions.provided.entered():
+            return read_handout(self.assignment.handout, self.settings, computer, exists)
+
+    @cached_property
+    def public_source(self) -> str:
+        """The course's own public checks of the listed questions, and then the derived ones."""
+        path = self.assignment.public
+        own = Outline(path, None if path.is_file() else '"""The public checks."""\n')
+        checker = Checker(self.solutions, self.forms)
+        derived = DerivedChecks(self.assignment, self.solutions.module, checker)
+        parts = [
+            left_out.only_checks_of(own, self.settings.questions),
+            derived.public_source(left_out.checked_by(own)),
+        ]
+        return "\n\n\n".join(part.rstrip("\n") for part in parts if part) + "\n"
+
     @cached_property
     def experiments(self) -> dict[str, Experiment]:
-        path = self.assignment.materials / "experiments.py"
-        return load_experiments(path) if path.is_file() else {}
+        return {n: each for n, each in self._all_experiments.items() if n not in self._unrunnable}
+
+    @property
+    def experiments_source(self) -> str:
+        module = Outline(self.assignment.experiments)
+        return module.with_changes({module.binders[name]: "" for name in self._unrunnable})
+
+    def notes(self) -> Iterator[str]:
+        """What leaving questions out has done, for the instructor."""
+        if self.fitted.left_out:
+            yield f"Left out, as grading.yml lacks them: {', '.join(self.fitted.left_out)}."
+        if self.fitted.given:
+            yield f"Given to students, for other questions: {', '.join(self.fitted.given)}."
+        if self._unrunnable:
+            yield f"These experiments are left out with them: {', '.join(self._unrunnable)}."
+        texts = [*(block.text for block in self.blocks), self.fitted.text]
+        for name in [*self._absent, *self._unrunnable]:
+            if any(re.search(rf"`{name}\b|\b{name}\(", text) for text in texts):
+                yield f"The handout or the stub still mentions {name}."
+
+    @property
+    def _absent(self) -> list[str]:
+        return [name for name in self.fitted.left_out if name not in self.fitted.given]
+
+    @cached_property
+    def _unrunnable(self) -> list[str]:
+        if not self._absent or not self._all_experiments:
+            return []
+        module = Outline(self.assignment.experiments)
+        return left_out.experiments_that_need(module, self._all_experiments, self._absent)
+
+    @cached_property
+    def _all_experiments(self) -> dict[str, Experiment]:
+        path = self.assignment.experiments
+        if not path.is_file():
+            return {}
+        with blaming(self.assignment, path), self.solutions.provided.entered():
+            found = experiments_in(runpy.run_path(str(path)))
+        for each in found.values():
+            _require_good_markdown(path, each)
+        return found
 
 
-def load_experiments(path: Path) -> dict[str, Experiment]:
+def _require_good_markdown(path: Path, experiment: Experiment) -> None:
     try:
-        found = experiments_in(runpy.run_path(str(path)))
-    except Exception as error:
-        frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename == str(path)]
-        line = frames[-1].lineno if frames else getattr(error, "lineno", 1)
-        raise TightboundError(f"{path} line {line}: {type(error).__name__}: {error}") from None
-    for each in found.values():
-        try:
-            render(each.title), render(each.description)
-        except BadMarkdown as error:
-            line = each.function.__code__.co_firstlineno
-            raise TightboundError(
-                f"{path} line {line}: {each.name}'s docstring: {error}."
-            ) from None
-    return found
+        render(experiment.title), render(experiment.description)
+    except BadMarkdown as error:
+        line = experiment.function.__code__.co_firstlineno
+        problem = f"{experiment.name}'s docstring: {error}"
+        raise TightboundError(f"{path} line {line}: {problem}.") from None

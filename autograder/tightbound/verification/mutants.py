@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections.abc import Callable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+from tightbound.course.outline import Definition
 
 _OPERATORS: dict[type, type[ast.operator]] = {ast.Add: ast.Sub, ast.Sub: ast.Add}
 _OPERATORS |= {ast.Mult: ast.Div, ast.Div: ast.Mult, ast.MatMult: ast.Mult}
@@ -14,40 +16,52 @@ _COMPARISONS |= {ast.Eq: ast.NotEq, ast.NotEq: ast.Eq}
 _OPPOSITES = {"sum": "mean", "min": "max", "argmin": "argmax", "minimum": "maximum"}
 _OPPOSITES |= {high: low for low, high in _OPPOSITES.items()}
 _DROPPABLE_CALLS = {"log", "exp", "sqrt", "abs", "inv", "tanh"}
+_DROPPABLE_METHODS = {"lower", "upper", "casefold", "strip"}
 
 
-def mutants_of(source: str, function: str) -> dict[str, Callable[..., Any]]:
-    """Mutants of the function and of the private helpers that it calls, by label.
+class Mutant(NamedTuple):
+    line: int
+    implementation: Callable[..., Any]
+
+
+def mutants_of(source: str, question: str, names: Mapping[str, Any]) -> dict[str, Mutant]:
+    """Mutants of a function or class and of the private helpers that it calls, by label.
 
     A label, such as "n - 1 => n + 1", quotes the reference, so it is for staff alone.
+    `names` are those of the loaded reference.
     """
     module = ast.parse(source)
-    whole = compile(module, "<reference>", "exec")
-    definitions = {node.name: node for node in module.body if isinstance(node, ast.FunctionDef)}
-    names = [function]
-    for name in names:
-        used = [node.id for node in ast.walk(definitions[name]) if isinstance(node, ast.Name)]
-        names += [
-            n for n in dict.fromkeys(used) if n[0] == "_" and n in definitions and n not in names
-        ]
-    mutants: dict[str, Callable[..., Any]] = {}
-    for name in names:
+    whole = compile(module, "<reference>", "exec", dont_inherit=True)
+    definitions = {node.name: node for node in module.body if isinstance(node, Definition)}
+    reached = [question] if question in definitions else []
+    for name in reached:
+        used = dict.fromkeys(n.id for n in ast.walk(definitions[name]) if isinstance(n, ast.Name))
+        reached += [n for n in used if n[0] == "_" and n in definitions and n not in reached]
+    mutants: dict[str, Mutant] = {}
+    for name in reached:
         definition = copy.deepcopy(definitions[name])
-        for change in (m for node in definition.body for m in _mutate_in_place(node)):
+        for line, change in (m for node in _statements(definition) for m in _mutate_in_place(node)):
             label = next(
                 label
                 for repeat in range(1, 1000)
                 if (label := change + (f" #{repeat}" if repeat > 1 else "")) not in mutants
             )
             tree = ast.fix_missing_locations(ast.Module([definition], []))
-            namespace: dict[str, Any] = {}
+            namespace = {key: names[key] for key in ("__name__", "__file__")}
             exec(whole, namespace)
             exec(compile(tree, "<mutant>", "exec"), namespace)
-            mutants[label] = namespace[function]
+            mutants[label] = Mutant(line, namespace[question])
     return mutants
 
 
-def _mutate_in_place(parent: ast.AST) -> Iterator[str]:
+def _statements(definition: Definition) -> list[ast.stmt]:
+    if isinstance(definition, ast.FunctionDef):
+        return definition.body
+    methods = (node for node in definition.body if isinstance(node, ast.FunctionDef))
+    return [statement for method in methods for statement in method.body]
+
+
+def _mutate_in_place(parent: ast.AST) -> Iterator[tuple[int, str]]:
     """Yields while the tree holds each change, and puts the original back."""
     for field, value in ast.iter_fields(parent):
         children = value if isinstance(value, list) else [value]
@@ -57,7 +71,7 @@ def _mutate_in_place(parent: ast.AST) -> Iterator[str]:
             for changed in _changes(child, parent):
                 before = _context(child, parent)
                 _put(parent, field, index, changed)
-                yield f"{before} => {_context(changed, parent, child)}"
+                yield getattr(child, "lineno", 1), f"{before} => {_context(changed, parent, child)}"
                 _put(parent, field, index, child)
             yield from _mutate_in_place(child)
 
@@ -101,6 +115,8 @@ def _changes(node: ast.AST, parent: ast.AST) -> Iterator[ast.AST]:
             name in _DROPPABLE_CALLS
         ):
             yield argument
+        case ast.Call(ast.Attribute(text, name), []) if name in _DROPPABLE_METHODS:
+            yield text
 
 
 def _changes_of_operation(node: ast.BinOp) -> Iterator[ast.AST]:

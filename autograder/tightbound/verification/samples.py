@@ -19,7 +19,7 @@ def with_mistake(solutions: Solutions, key: str) -> str:
                 lines.append(f"exec({solutions.source!r}, vars({module}))")
             case ast.ImportFrom("tightbound.mistakes") | ast.Assign([ast.Name("WRONG_ANSWERS")]):
                 pass
-            case ast.FunctionDef(name) if name in solutions.mistakes:
+            case ast.FunctionDef(name) | ast.ClassDef(name) if name in solutions.mistakes:
                 if name == key:
                     node.name, node.decorator_list = solutions.mistakes[key].question, []
                     lines.append(ast.unparse(node))

@@ -12,8 +12,8 @@ from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.diagnosis.diagnose import diagnose
 from tightbound.core.running.in_process import LocalRunner, session_of
 from tightbound.core.submission.program import Program
+from tightbound.course.settings import read_entries
 from tightbound.grading.grader import Grader
-from tightbound.verification.agreement import read_yaml
 from tightbound.verification.mutants import mutants_of
 from tightbound.verification.tally import Tally
 
@@ -31,7 +31,7 @@ def prove_seed(grader: Grader, seed: int) -> Tally:
     tally.record("right", seed)
     for problem in _alternatives(grader):
         tally.record("right", seed, problem)
-    equivalent = read_yaml(grader.assignment.equivalent_mutants)
+    equivalent = read_entries(grader.assignment.equivalent_mutants)
     for name in grader.functions:
         for problem in _constants(grader, name):
             tally.record("blank", seed, problem)
@@ -60,7 +60,9 @@ def _describe(trial: Trial) -> str:
 
 
 def _trials(grader: Grader, name: str, function: Callable[..., Any]) -> Iterator[Trial]:
-    with contextlib.closing(session_of({name: function}, _SECONDS)) as session:
+    with contextlib.closing(
+        session_of(vars(grader.solutions.module) | {name: function}, _SECONDS)
+    ) as session:
         yield from grader.checker.run_all(grader.hidden[name], session, None)
 
 
@@ -97,14 +99,19 @@ def _mistakes(grader: Grader, name: str) -> Iterator[str]:
 
 
 def _mutants(grader: Grader, name: str, equivalent: dict[str, str]) -> Iterator[str]:
-    mutants = mutants_of(grader.solutions.source, name)
-    for label, mutant in mutants.items():
+    with grader.solutions.importable():
+        mutants = mutants_of(grader.solutions.source, name, vars(grader.solutions.module))
+    for label, (line, mutant) in mutants.items():
         trials = _trials(grader, name, mutant)
         failed = next((trial for trial in trials if trial.failure), None)
         if failed and label in equivalent:
             yield f"the mutant `{label}` is listed as equivalent, but fails {_describe(failed)}"
         elif not failed and not equivalent.get(label):
-            yield f"a mutant of {name} survives: `{label}`"
+            yield (
+                f"{grader.assignment.reference} line {line}: a mutant of {name} survives: "
+                f"`{label}`. Add an input on which it is wrong, or if it is right, list it in "
+                f"{grader.assignment.equivalent_mutants}."
+            )
         else:
             yield ""
     for label in equivalent.keys() - mutants.keys():

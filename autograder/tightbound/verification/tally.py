@@ -14,6 +14,7 @@ class Tally:
     failed: Counter[str] = field(default_factory=Counter)
     problems: dict[str, list[int]] = field(default_factory=dict)  # Each with the seeds it arose at.
     equivalent: dict[str, str] = field(default_factory=dict)  # Surviving mutants, with the reason.
+    notes: list[str] = field(default_factory=list)  # Worth knowing, and no fault.
 
     def record(self, column: str, seed: int | None, problem: str = "") -> None:
         """Counts one thing tried. An empty `problem` means that it held."""
@@ -25,6 +26,7 @@ class Tally:
     def add(self, other: Tally) -> None:
         self.tried += other.tried
         self.failed += other.failed
+        self.notes += other.notes
         self.equivalent |= other.equivalent
         for problem, seeds in other.problems.items():
             self.problems.setdefault(problem, []).extend(seeds)

@@ -16,6 +16,8 @@ def print_verdict(tallies: dict[str, Tally], seeds: int, secret_seed: int) -> No
             console.print(
                 f"{homework}: equivalent mutant of {label} ({reason})", style="dim", soft_wrap=True
             )
+        for note in tally.notes:
+            console.print(f"{homework}: {inert(note)}", style="yellow", soft_wrap=True)
         table.add_row(homework, *(_cell(tally, column) for column in COLUMNS))
     console.print(table)
     problems = [
@@ -23,7 +25,7 @@ def print_verdict(tallies: dict[str, Tally], seeds: int, secret_seed: int) -> No
     ]
     for homework, problem, at in problems:
         shown = ["of the course" if seed == secret_seed else str(seed) for seed in sorted(at)[:4]]
-        listing = ", ".join(shown) + (f" and {len(at) - 4} more" * (len(at) > 4))
+        listing = ", ".join(shown) + (f" and {len(at) - 4} more" if len(at) > 4 else "")
         text = f"{homework}: {inert(problem)}" + (f" (seed {listing})" if at else "")
         console.print(text, style="red", soft_wrap=True)
     console.print(

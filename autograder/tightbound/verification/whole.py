@@ -4,42 +4,76 @@ from __future__ import annotations
 
 import contextlib
 import sys
+import tempfile
 from collections.abc import Iterator
+from pathlib import Path
 
+from tightbound.core.diagnosis.small_case import small_case
 from tightbound.core.running.session import Runner
 from tightbound.core.submission.program import Program
 from tightbound.grading.grader import Grader
+from tightbound.release.sources import Sources
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
 from tightbound.verification.agreement import disagreements
+from tightbound.verification.keys import contradictions, unworked
 from tightbound.verification.samples import with_mistake
 from tightbound.verification.tally import Tally
 
 
 def prove_whole(grader: Grader) -> Tally:
     tally, assignment = Tally(), grader.assignment
-    for problem in disagreements(grader):
+    sources, cases = Sources(assignment), _small_cases(grader)
+    tally.notes += sources.notes()
+    if loose := unworked(sources):
+        cure = f"Work them out in {assignment.worked_keys}."
+        tally.notes.append(f"Nothing ties the keys of {', '.join(loose)} to the handout. {cure}")
+    for problem in [*disagreements(grader, sources), *contradictions(sources), *cases]:
         tally.record("agreement", None, problem)
-    with _runner(grader) as runner:
+    with _runner(grader) as runner, tempfile.TemporaryDirectory() as folder:
+        stub = Path(folder, assignment.stub.name)
+        stub.write_text(sources.fitted.text, "utf-8")
         for path in [assignment.reference, *assignment.alternatives]:
             tally.record("right", None, _lost_marks(grader.grade(path, runner, public=True)))
-        template = grader.grade(assignment.stub, runner)
+        template = grader.grade(stub, runner)
         if template.status != "graded" or template.score:
             tally.record("blank", None, f"the template gets {template.score} {template.reason}")
         else:
             tally.record("blank", None)
     for key, mistake in grader.solutions.mistakes.items():
+        if mistake.question not in grader.questions:
+            continue
         text = with_mistake(grader.solutions, key)
         problem = _misjudged(grader, text, mistake.question, mistake.cause.id)
         tally.record("mistakes", None, problem and f"the mistake {key} {problem}")
+    asked = {
+        v: question for question in grader.questions for v in grader.forms.variables_of(question)
+    }
     for wrong in grader.solutions.all_wrong_answers:
+        if wrong.variable not in grader.forms.variables:
+            problem = f"{assignment.mistakes}: there is no self-check answer {wrong.variable}."
+            tally.record("mistakes", None, problem)
+        if wrong.variable not in asked:
+            continue
         text = f"{grader.solutions.source}\n{wrong.variable} = {wrong.value!r}\n"
-        question = next(
-            q for q in grader.questions if wrong.variable in grader.forms.variables_of(q)
-        )
-        problem = _misjudged(grader, text, question, wrong.id)
+        problem = _misjudged(grader, text, asked[wrong.variable], wrong.id)
         tally.record("mistakes", None, problem and f"the wrong answer {wrong.id} {problem}")
     return tally
+
+
+def _small_cases(grader: Grader) -> Iterator[str]:
+    """A right answer must never be shown a case as the proof that it is wrong."""
+    for program in grader.solutions.alternatives:
+        with grader.load(program, grader.in_process()) as loaded:
+            for name in grader.functions:
+                if not (case := small_case(grader.checker, loaded.start(), name)):
+                    yield ""
+                    continue
+                yield (
+                    f"{program.name} gives {case.got} and the reference {case.want} on the "
+                    f"small case `{'; '.join(case.code.splitlines())}`. If both are right, list "
+                    f"cases that have one answer in {grader.assignment.small_cases}."
+                )
 
 
 @contextlib.contextmanager

@@ -1,0 +1,118 @@
+"""A Python file of the course as text: what its top level defines, and what each part needs."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import io
+import symtable
+import tokenize
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+
+from tightbound.errors import KitFault
+
+Definition = ast.FunctionDef | ast.ClassDef
+Import = ast.Import | ast.ImportFrom
+
+
+class Outline:
+    def __init__(self, path: Path, text: str | None = None) -> None:
+        self.path = path
+        try:
+            self.text = _source_of(path) if text is None else text
+            self.tree = ast.parse(self.text)
+            compile(self.tree, path, "exec", dont_inherit=True)  # Finds a stray `return` too.
+        except SyntaxError as error:
+            raise KitFault(f"{path} line {error.lineno or 1}: {error.msg}.") from None
+        except ValueError:
+            raise KitFault(f"{path} cannot be read as Python. Save it as UTF-8.") from None
+        self.lines = self.text.split("\n")
+        self.binders = {name: node for node in self.tree.body for name in names_bound_by(node)}
+        self.definitions = {n: d for n, d in self.binders.items() if isinstance(d, Definition)}
+
+    def place(self, node: ast.stmt) -> str:
+        return f"{self.path} line {node.lineno}"
+
+    def reach(self, names: Iterable[str], stop: Collection[str] = ()) -> list[str]:
+        """These names and all top-level ones that they use, directly or not, short of `stop`."""
+        found = [name for name in names if name in self.binders]
+        for name in found:
+            used = (n for n in names_used_by(self.binders[name]) if n in self.binders)
+            found += [n for n in used if n not in found and n not in stop]
+        return found
+
+    def source(self, node: ast.stmt) -> str:
+        return "\n".join(self.lines[first_line(node) - 1 : node.end_lineno])
+
+    def import_of(self, name: str) -> str:
+        """A statement that imports this name alone. Empty if no import gives it."""
+        match self.binders.get(name):
+            case ast.Import(aliases):
+                return ast.unparse(ast.Import([a for a in aliases if _alias(a) == name]))
+            case ast.ImportFrom(module, aliases, level):
+                own = [a for a in aliases if _alias(a) == name]
+                return ast.unparse(ast.ImportFrom(module, own, level))
+        return ""
+
+    def with_changes(self, changes: Mapping[ast.stmt, str]) -> str:
+        """The text with statements replaced. One that is removed takes the comments above it."""
+        lines = list(self.lines)
+        for node in sorted(changes, key=first_line, reverse=True):
+            start = first_line(node) - 1
+            if not changes[node]:
+                ends = (n.end_lineno or 0 for n in ast.walk(self.tree) if isinstance(n, ast.stmt))
+                floor = max((end for end in ends if end <= start), default=0)
+                while start > floor and lines[start - 1].strip()[:1] in ("", "#"):
+                    start -= 1
+            lines[start : node.end_lineno] = [changes[node]] if changes[node] else []
+        return "\n".join(lines)
+
+    def heading(self, node: Definition) -> str:
+        """A definition as far as the end of its docstring, without comments."""
+        first = node.body[0]
+        end = first_line(first), first.col_offset
+        if ast.get_docstring(node) is not None:
+            end = first.end_lineno or 0, first.end_col_offset or 0
+        lines = list(self.lines)
+        for token in tokenize.generate_tokens(io.StringIO(self.text).readline):
+            if token.type == tokenize.COMMENT:
+                lines[token.start[0] - 1] = token.line[: token.start[1]].rstrip() or "#"
+        lines[end[0] - 1] = lines[end[0] - 1].encode()[: end[1]].decode()
+        return "\n".join(line for line in lines[node.lineno - 1 : end[0]] if line != "#").rstrip()
+
+
+def first_line(node: ast.stmt) -> int:
+    return min(each.lineno for each in [node, *getattr(node, "decorator_list", [])])
+
+
+def names_bound_by(node: ast.AST) -> Iterator[str]:
+    if isinstance(node, Definition):
+        yield node.name
+    elif isinstance(node, Import):
+        yield from map(_alias, node.names)
+    elif isinstance(node, ast.Assign | ast.AnnAssign):
+        names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+        yield from (name.id for name in names if isinstance(name.ctx, ast.Store))
+
+
+def names_used_by(node: ast.AST) -> list[str]:
+    """The top-level names that it reads."""
+    tables, found = [symtable.symtable(ast.unparse(node), "<course>", "exec")], []
+    for table in tables:
+        found += [s.get_name() for s in table.get_symbols() if s.is_referenced() and s.is_global()]
+        tables += table.get_children()
+    return list(dict.fromkeys(found))
+
+
+def is_built_in(name: str) -> bool:
+    return hasattr(builtins, name)
+
+
+def _alias(alias: ast.alias) -> str:
+    return alias.asname or alias.name.partition(".")[0]
+
+
+def _source_of(path: Path) -> str:
+    with tokenize.open(path) as file:
+        return file.read()

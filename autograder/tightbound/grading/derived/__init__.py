@@ -1,0 +1,1 @@
+"""The checks that the kit writes itself, so that a question can stand in one place."""

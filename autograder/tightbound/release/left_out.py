@@ -1,0 +1,80 @@
+"""Takes the questions that grading.yml no longer lists out of the files that students get."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection
+
+from tightbound.core.checking.forms import Forms
+from tightbound.course.files import Assignment
+from tightbound.course.mentions import files_in
+from tightbound.course.outline import Definition, Outline
+from tightbound.grading.derived.draws import INPUTS
+
+_CHECK = re.compile(r"\btest_(\w+?)__\w")
+
+
+def left_out(assignment: Assignment, forms: Forms) -> list[str]:
+    """The functions, classes and self-checks that have checks or a stub, and no points."""
+    reference = Outline(assignment.reference)
+    files = [*files_in(assignment.hidden), *files_in(assignment.public)]
+    texts = (Outline(path).text for path in files if path.suffix == ".py")
+    asked = [name for text in texts for name in _CHECK.findall(text)]
+    asked += [name.removeprefix(INPUTS) for name in reference.binders if name.startswith(INPUTS)]
+    asked += [n for n, node in Outline(assignment.stub).definitions.items() if _is_blank(node)]
+    listed = assignment.settings.questions
+    found = [name for name in reference.definitions if name in asked and name not in listed]
+    answered = {variable for name in listed for variable in forms.variables_of(name)}
+    return found + [variable for variable in forms.variables if variable not in answered]
+
+
+def checked_by(public: Outline) -> set[str]:
+    return {question for node in _tests(public.tree) if (question := _question_of(node))}
+
+
+def only_checks_of(public: Outline, questions: Collection[str]) -> str:
+    gone: set[ast.stmt] = {
+        node for node in _tests(public.tree) if _question_of(node) not in (None, *questions)
+    }
+    for group in public.definitions.values():
+        if gone.issuperset(group.body):
+            gone = gone - set(group.body) | {group}
+    return public.with_changes(dict.fromkeys(gone, ""))
+
+
+def experiments_that_need(
+    module: Outline, experiments: Collection[str], names: Collection[str]
+) -> list[str]:
+    """By what they, or the helpers that they call, look up on an argument such as `hw`."""
+
+    def looks_up(node: ast.stmt) -> bool:
+        parameters = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
+        for each in ast.walk(node):
+            match each:
+                case ast.Attribute(ast.Name(owner), name) if owner in parameters and name in names:
+                    return True
+                case ast.Constant(str(name)) if name in names:  # For getattr.
+                    return True
+        return False
+
+    return [
+        name
+        for name in experiments
+        if any(looks_up(module.binders[used]) for used in module.reach([name]))
+    ]
+
+
+def _tests(tree: ast.Module) -> list[ast.FunctionDef]:
+    return [node for node in ast.walk(tree) if isinstance(node, ast.FunctionDef)]
+
+
+def _question_of(node: ast.FunctionDef) -> str | None:
+    named = _CHECK.match(node.name)
+    return named[1] if named else None
+
+
+def _is_blank(node: Definition) -> bool:
+    if isinstance(node, ast.ClassDef):
+        return False  # A base class may leave its methods to the students' own.
+    return ast.unparse(node.body[-1]).startswith("raise NotImplementedError") and len(node.body) < 3

@@ -1,0 +1,69 @@
+"""Whether the self-checks' keys follow from the numbers that students are shown."""
+
+from __future__ import annotations
+
+import re
+import runpy
+from collections.abc import Iterator
+from types import SimpleNamespace
+
+from tightbound.core.checking.answers import Number, Numbers
+from tightbound.course.outline import Outline
+from tightbound.grading.blame import blaming
+from tightbound.release.computed import Computer
+from tightbound.release.handout import Block
+from tightbound.release.sources import Sources
+
+_NUMBER = re.compile(r"(?<![\w.])\d+(?:\.\d+)?")
+
+
+def contradictions(sources: Sources) -> Iterator[str]:
+    """One string for each key that solutions/worked/ works out, empty where it agrees."""
+    assignment, path = sources.assignment, sources.assignment.worked_keys
+    if not path.is_file():
+        return
+    computer = Computer(sources.solutions.module, renders=False)
+    with blaming(assignment, path, "It should define keys(handout), which returns a dict."):
+        boxes = {block.name: block for block in sources.read_handout(computer)}
+        worked = dict(runpy.run_path(str(path))["keys"](SimpleNamespace(**computer.names)))
+    reference, forms = Outline(assignment.reference), sources.forms.variables
+    for variable in worked.keys() - forms.keys():
+        yield f"{path} works out {variable}, which {assignment.forms} lacks. Mend the name."
+    for question in sources.settings.questions:
+        variables = [name for name in sources.forms.variables_of(question) if name in worked]
+        for name in variables:
+            with blaming(assignment, path, f"The value of {name} should be {forms[name].wanted}."):
+                key, due = (
+                    forms[name].read(sources.solutions.key(name)),
+                    forms[name].read(worked[name]),
+                )
+            problem = f"the key of {name} is {key}, but the handout's numbers give {due}"
+            place = reference.place(reference.binders[name])
+            yield "" if forms[name].equal(key, due) else f"{place}: {problem}. Mend one of them."
+        if variables:
+            yield _stale_stub(sources, boxes[question])
+
+
+def unworked(sources: Sources) -> list[str]:
+    """The numeric self-checks, if nothing ties their keys to the handout."""
+    forms = sources.forms
+    return [
+        question
+        for question in sources.settings.questions
+        if not sources.assignment.worked_keys.is_file()
+        and any(
+            isinstance(forms.variables[v], Number | Numbers) for v in forms.variables_of(question)
+        )
+    ]
+
+
+def _stale_stub(sources: Sources, box: Block) -> str:
+    """A stub that repeats some of a box's computed numbers must repeat them all."""
+    shown = {number for value in box.values for number in _NUMBER.findall(value)}
+    repeated = shown.intersection(_NUMBER.findall(sources.stub.pieces[box.name]))
+    if not repeated or repeated == shown:
+        return ""
+    return (
+        f"{sources.assignment.stub} states {box.name} without {min(shown - repeated)}, which "
+        f"{sources.assignment.handout} line {box.line} gives. Use the same numbers in both."
+    )

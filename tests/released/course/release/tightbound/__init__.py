@@ -1,0 +1,1 @@
+"""An autograded homework kit for unsupervised learning."""
