@@ -5,7 +5,10 @@ from authoring.courses import assignment, problems
 from support import copy_course, edit, tightbound
 
 from tightbound.course.files import Course
+from tightbound.errors import KitFault
+from tightbound.grading.grader import Grader
 from tightbound.release.sources import Sources
+from tightbound.verification.crossing import require_sendable_arguments
 from tightbound.verification.keys import contradictions
 
 
@@ -73,3 +76,28 @@ def test_a_hidden_test_and_an_ambiguous_small_case_are_reported(tmp_path):
     hidden, ambiguous = problems(assignment(tmp_path, PEAK, "peak", files)).splitlines()
     assert "test_public.py line 2: test_peak__two never runs" in hidden
     assert ambiguous.startswith("hw_last.py gives 1 and the reference 0 on the small case")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (
+            "student.peak([object()])",
+            "test_hw.py line 1: this check passes an object of the type object",
+        ),
+        ("student.peak([1]", "test_hw.py line 2: '.' was never closed.$"),
+    ],
+)
+def test_a_check_that_cannot_run_is_refused_with_its_place(tmp_path, body, message):
+    files = {"autograder/hidden/hw/test_hw.py": f"def test_peak__odd(student):\n    {body}\n"}
+    with pytest.raises(KitFault, match=message):
+        require_sendable_arguments(Grader(assignment(tmp_path, PEAK, "peak", files)))
+
+
+def test_a_mistake_that_spoils_a_later_question_is_reported(tmp_path):
+    later = PEAK.replace("peak", "top").replace("x.argmax()", "x[peak(x)]")
+    mistake = "from tightbound.mistakes import mistake\ndef _low(x): return x.argmin()\n"
+    mistake += "@mistake('peak', 'low', 'The least.')\ndef lowest(x): return _low(x)\n"
+    top = "      top: {points: 4, never_replace: [peak]}"
+    course = assignment(tmp_path, PEAK + later, "peak", {"solutions/mistakes/hw.py": mistake}, top)
+    assert problems(course) == "the mistake lowest should cost peak alone, and costs peak, top"

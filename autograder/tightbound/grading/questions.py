@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 from tightbound.core.checking.check import BrokenChecks, Check
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.collect import collect
+from tightbound.course.mentions import files_in
+from tightbound.course.outline import Outline
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading.derived.checks import DerivedChecks
 from tightbound.grading.derived.draws import INPUTS
@@ -80,6 +82,8 @@ def _collect(solutions: Solutions, path: Path, checker: Checker, seed: int) -> C
     try:
         found = collect(path, checker, seed) if path.exists() else {}
     except BrokenChecks as error:
+        for file in (file for file in files_in(path) if file.suffix == ".py"):
+            Outline(file)  # It puts a syntax error in one line, where pytest takes a page.
         raise KitFault(str(error)) from None
     for name, checks in found.items():
         if not is_defined(solutions, name):

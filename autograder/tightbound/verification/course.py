@@ -12,6 +12,7 @@ from pathlib import Path
 from tightbound.course.files import Course
 from tightbound.errors import TightboundError
 from tightbound.grading.grader import Grader
+from tightbound.verification.crossing import require_sendable_arguments
 from tightbound.verification.sweep import prove_seed
 from tightbound.verification.tally import Tally
 from tightbound.verification.whole import prove_whole
@@ -42,6 +43,7 @@ def _prove(root: Path, homework: str, seed: int | None) -> Tally:
         if seed is not None:
             return prove_seed(grader, seed)
         grader.draw_inputs(grader.assignment.course.settings.seed)
+        require_sendable_arguments(grader)
         grader.prove_reference()
         return prove_whole(grader)
     except TightboundError as error:

@@ -3,26 +3,47 @@
 from __future__ import annotations
 
 import ast
+import copy
+import functools
+from pathlib import Path
 
+from tightbound.course.outline import Definition, Outline, names_used_by
+from tightbound.errors import KitFault
 from tightbound.grading.solutions import Solutions
 
 
 def with_mistake(solutions: Solutions, key: str) -> str:
     """The reference's source, with the known mistake `key` in place of its function."""
-    assignment = solutions.assignment
-    lines = [solutions.source, "import types"]
-    for node in ast.parse(assignment.mistakes.read_text("utf-8-sig")).body:
+    return f"{solutions.source}\n\n{mistake_source(solutions, key)}"
+
+
+def mistake_source(solutions: Solutions, key: str) -> str:
+    """The mistake under its question's name, after what it needs from its file."""
+    homework, path = solutions.assignment.name, solutions.assignment.mistakes
+    file = _outline(path, path.read_bytes())
+    if key not in file.definitions:
+        raise KitFault(f"{path}: write {key} as a `def` or a `class`, with @mistake above it.")
+    wrong = copy.copy(file.definitions[key])
+    wrong.name = solutions.mistakes[key].question
+    wrong.decorator_list = [d for d in wrong.decorator_list if "mistake" not in names_used_by(d)]
+    body = [node for node in file.tree.body if node is not file.binders.get("WRONG_ANSWERS")]
+    nodes = [wrong if node is file.definitions[key] else node for node in body]
+    others = [node for node in nodes if node is wrong or not isinstance(node, Definition)]
+    needed = file.reach(name for node in others for name in names_used_by(node))
+    lines = ["import types"]
+    for node in nodes:
         match node:
-            case ast.Import([ast.alias(assignment.name, alias)]):
-                module = alias or assignment.name
-                lines.append(f"{module} = types.ModuleType({assignment.name!r})")
-                lines.append(f"exec({solutions.source!r}, vars({module}))")
-            case ast.ImportFrom("tightbound.mistakes") | ast.Assign([ast.Name("WRONG_ANSWERS")]):
+            case ast.Import([ast.alias(name, alias)]) if name == homework:
+                lines.append(f"{alias or name} = types.ModuleType({name!r})")
+                lines.append(f"exec({solutions.source!r}, vars({alias or name}))")
+            case ast.ImportFrom("tightbound.mistakes"):
                 pass
-            case ast.FunctionDef(name) | ast.ClassDef(name) if name in solutions.mistakes:
-                if name == key:
-                    node.name, node.decorator_list = solutions.mistakes[key].question, []
-                    lines.append(ast.unparse(node))
-            case _:
+            case _ if node in others or any(file.binders[name] is node for name in needed):
                 lines.append(ast.unparse(node))
     return "\n\n".join(lines) + "\n"
+
+
+@functools.lru_cache(maxsize=1)
+def _outline(path: Path, content: bytes) -> Outline:
+    """The content is part of the key, so that an edited file is read again."""
+    return Outline(path)

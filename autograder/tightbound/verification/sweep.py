@@ -11,7 +11,6 @@ import numpy as np
 from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.diagnosis.diagnose import diagnose
 from tightbound.core.running.in_process import LocalRunner, session_of
-from tightbound.core.submission.program import Program
 from tightbound.course.settings import read_entries
 from tightbound.grading.grader import Grader
 from tightbound.verification.mutants import mutants_of
@@ -45,13 +44,11 @@ def prove_seed(grader: Grader, seed: int) -> Tally:
 
 
 def _alternatives(grader: Grader) -> Iterator[str]:
-    for path in grader.assignment.alternatives:
-        with grader.load(
-            Program.of(path.name, path.read_text("utf-8-sig")), LocalRunner()
-        ) as loaded:
+    for program in grader.solutions.alternatives:
+        with grader.load(program, LocalRunner()) as loaded:
             attempts = (grader.checker.attempt(checks, loaded) for checks in grader.hidden.values())
             failed = next((trial for attempt in attempts for trial in attempt.failed), None)
-        yield f"{path.name} fails {_describe(failed)}" if failed else ""
+        yield f"{program.name} fails {_describe(failed)}" if failed else ""
 
 
 def _describe(trial: Trial) -> str:

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
+import copy
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,13 +13,14 @@ from pathlib import Path
 from tightbound.core.diagnosis.small_case import small_case
 from tightbound.core.running.session import Runner
 from tightbound.core.submission.program import Program
+from tightbound.course.outline import Import, names_bound_by
 from tightbound.grading.grader import Grader
 from tightbound.release.sources import Sources
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import Launcher
 from tightbound.verification.agreement import disagreements
 from tightbound.verification.keys import contradictions, unworked
-from tightbound.verification.samples import with_mistake
+from tightbound.verification.samples import mistake_source
 from tightbound.verification.tally import Tally
 
 
@@ -43,7 +46,7 @@ def prove_whole(grader: Grader) -> Tally:
     for key, mistake in grader.solutions.mistakes.items():
         if mistake.question not in grader.questions:
             continue
-        text = with_mistake(grader.solutions, key)
+        text = mistake_source(grader.solutions, key)
         problem = _misjudged(grader, text, mistake.question, mistake.cause.id)
         tally.record("mistakes", None, problem and f"the mistake {key} {problem}")
     asked = {
@@ -55,7 +58,7 @@ def prove_whole(grader: Grader) -> Tally:
             tally.record("mistakes", None, problem)
         if wrong.variable not in asked:
             continue
-        text = f"{grader.solutions.source}\n{wrong.variable} = {wrong.value!r}\n"
+        text = f"{wrong.variable} = {wrong.value!r}\n"
         problem = _misjudged(grader, text, asked[wrong.variable], wrong.id)
         tally.record("mistakes", None, problem and f"the wrong answer {wrong.id} {problem}")
     return tally
@@ -100,9 +103,21 @@ def _lost_marks(result: Result) -> str:
     return ""
 
 
-def _misjudged(grader: Grader, text: str, question: str, cause_id: str) -> str:
-    with grader.load(Program.of("sample.py", text), grader.in_process()) as loaded:
-        results = grader.grade_loaded(loaded, search=False)
+def _misjudged(grader: Grader, addition: str, question: str, cause_id: str) -> str:
+    """Grades the reference with code added. What uses none of that code is proved already."""
+    program = Program.of(
+        "sample.py", f"{grader.solutions.source}\n\n{addition}", grader.solutions.provided
+    )
+    own = (node for node in ast.parse(addition).body if not isinstance(node, Import))
+    changed = {name for node in own for name in names_bound_by(node)}
+    narrowed = copy.copy(grader)
+    narrowed.questions = {
+        name: each
+        for name, each in grader.questions.items()
+        if name == question or not changed.isdisjoint(program.reach(name))
+    }
+    with grader.load(program, grader.in_process()) as loaded:
+        results = narrowed.grade_loaded(loaded, search=False)
     failed = [name for name, result in results.items() if not result.passed]
     named = [cause.id for cause in results[question].causes]
     if failed != [question]:
