@@ -1,6 +1,7 @@
+import re
 import zipfile
 
-from release.helpers import REFERENCE, grade, on_a_laptop
+from release.helpers import REFERENCE, grade, on_a_laptop, write_notebook
 
 
 def packed(folder):
@@ -36,7 +37,7 @@ sc3_w1 = ...
     assert done.returncode == 0
     said, _, _ = done.stdout.partition("Upload ")
     assert "SCALE comes from a statement that could not be run" in said
-    assert "elbo has a syntax error" in said and "sc3_w1 is not written yet" in said
+    assert "elbo has a syntax error" in said and "sc3: not written yet" in said
     assert packed(em) == {"hw2_em.py"}
 
 
@@ -56,3 +57,13 @@ def test_a_data_file_goes_in_and_gives_one_result_from_any_folder(em, tmp_path):
     assert packed(em) == {"hw2_em.py", "numbers/w1.txt"}
     [result] = grade("hw2_em", em / "hw2_em_upload.zip")
     assert result["score"] == result["max_score"]
+
+
+def test_answers_in_the_notebook_and_in_written_md_are_both_packed(em):
+    write_notebook(em / "hw2_em.ipynb", REFERENCE, "%%written collapse\nOne point each.")
+    (em / "written.md").write_text(
+        "## covariance_update\n## decomposition\nBy Bayes' rule.", "utf-16"
+    )
+    said = on_a_laptop(em, "pack.py").stdout
+    assert re.findall(r"(\w+): not answered", said) == ["covariance_update"]
+    assert packed(em) == {"hw2_em.ipynb", "written.md", "written_in_notebook.md"}

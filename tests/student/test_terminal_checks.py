@@ -1,9 +1,19 @@
 """`pytest` in a release, as a student meets it."""
 
 import json
+import subprocess
+import sys
 
 import pytest
-from release.helpers import REFERENCE, grade, on_a_laptop, python, words, write_notebook
+from release.helpers import (
+    ENVIRONMENT,
+    REFERENCE,
+    grade,
+    on_a_laptop,
+    python,
+    words,
+    write_notebook,
+)
 from support import zipped
 
 from tightbound.core.submission.unpacking import Unreadable
@@ -80,6 +90,34 @@ def test_an_endless_loop_costs_only_its_question(em):
     assert "[timeout]" in said and "Questions: 1 passing, 1 wrong." in said
 
 
+CRASHES = """
+import ctypes, os
+def elbo(log_p, Q): return ctypes.string_at(0)
+def m_step_map(*args): os._exit(0)
+os.write(1, b"from C")
+os.abort()
+"""
+
+
+def test_code_that_crashes_python_costs_only_its_question(em):
+    (em / "hw2_em.py").write_text(REFERENCE + CRASHES)
+    said = words(on_a_laptop(em, "pytest").stdout)
+    assert "[crashed]" in said and "[exits]" in said
+    assert "Skipped: it crashed the interpreter" in said and "os.abort()" in said
+    assert "Questions: 8 passing, 4 answered but not marked here, 2 wrong." in said
+    said = on_a_laptop(em, "pack.py").stdout
+    assert "Your code crashed the interpreter" in said and (em / "hw2_em_upload.zip").is_file()
+
+
+def test_a_breakpoint_stops_in_the_students_function(em):
+    (em / "hw2_em.py").write_text(REFERENCE + "def bic(*args):\n    n = 6\n    breakpoint()\n    n")
+    command = [sys.executable, "-m", "pytest", "-s", "-k", "bic"]
+    done = subprocess.run(
+        command, cwd=em, env=ENVIRONMENT, input=b"p n * 7\nq\n", capture_output=True
+    )
+    assert b"(Pdb) 42" in done.stdout
+
+
 def work_in(folder):
     return Release(folder).find_work().program
 
@@ -110,7 +148,7 @@ def test_a_package_that_grading_lacks_fails_here_too(em):
     (em / "hw2_em.py").write_text("import pandas as pd\nimport sklearn\n" + uses)
     said = words(python(em, "-m", "pytest").stdout)
     assert "pd comes from pandas, which grading does not have" in said
-    assert "Questions: 13 passing, 1 wrong." in said
+    assert "Questions: 9 passing, 4 answered but not marked here, 1 wrong." in said
 
 
 def test_a_printed_greek_letter_has_no_effect_in_an_ascii_locale(em):

@@ -10,11 +10,11 @@ from tightbound.course.files import BUNDLED, ENGINE, Assignment
 from tightbound.course.mentions import files_in, used_by
 from tightbound.course.packages import distributions_of
 from tightbound.errors import TightboundError
-from tightbound.release.notebook import OTTER_TESTS, notebook
+from tightbound.release.notebook import notebook
 from tightbound.release.page import TEMPLATES, fill, handout_page
 from tightbound.release.recorder import record
 from tightbound.release.sources import Sources
-from tightbound.student.release import ASSIGNMENT
+from tightbound.student.release import ASSIGNMENT, OTTER_TESTS
 from tightbound.text import decode
 
 
@@ -24,11 +24,12 @@ def release_files(sources: Sources) -> dict[str, bytes]:
     copied = {name: path.read_bytes() for name, path in _copied(sources)}
     files = {**generated, **copied, f"{ASSIGNMENT}/recording.bin": record(sources)}
     taken = {name.partition("/")[0].lower() for name in files} - {"data"} | {*map(str.lower, files)}
+    taken.add(f"{sources.name}.ipynb".lower())
     for name, path in sources.assignment.provided_files().items():
         if name.lower() in taken or name.partition("/")[0].lower() in taken:
             raise TightboundError(f"{path}: a release has a {name} of its own. Rename this one.")
         files[name] = _unlinked(path).read_bytes()
-    return files
+    return files | {f"{sources.name}.ipynb": notebook(sources, files).encode()}
 
 
 def _require_nothing_left_behind(assignment: Assignment) -> None:
@@ -71,7 +72,6 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
         yield "experiments.py", sources.experiments_source
     yield "requirements.txt", _requirements(sources.assignment)
     yield "handout.html", handout_page(sources)
-    yield f"{sources.name}.ipynb", notebook(sources)
     if sources.settings.written:
         skeleton = fill("written.md", sources)
         yield "written.md", skeleton
@@ -83,6 +83,7 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
         "homework": sources.name,
         "questions": list(sources.settings.questions),
         "written": list(sources.settings.written),
+        "due": fill("due.txt", sources).strip(),
         "refused": rules.refused,
         "packages": rules.packages,
         "seconds": rules.seconds,

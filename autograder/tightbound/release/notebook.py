@@ -1,38 +1,37 @@
-"""The notebook: the handout's text, the stub's cells, and Otter's checks and export."""
+"""The notebook: the handout's text, the stub's cells, the checks and the upload."""
 
 from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from tightbound.release.embedded import Embedded, embed
 from tightbound.release.handout import Block
 from tightbound.release.page import fill, points_text, quoted
 from tightbound.release.sources import Sources
+from tightbound.student import written
+from tightbound.student.notebook.kernel import METADATA
 from tightbound.student.release import ASSIGNMENT
 
-OTTER_TESTS = f"{ASSIGNMENT}/otter"
 Cell = dict[str, Any]
+_FOLDED = {"jupyter": {"source_hidden": True}, "cellView": "form"}  # In Jupyter, and on Colab.
 
 
-def notebook(sources: Sources) -> str:
-    cells = [{**cell, "id": f"cell-{i}"} for i, cell in enumerate(_cells(sources), start=1)]
-    metadata = {
-        "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
-        "language_info": {"name": "python"},
-    }
-    document = {"cells": cells, "metadata": metadata, "nbformat": 4, "nbformat_minor": 5}
+def notebook(sources: Sources, files: Mapping[str, bytes]) -> str:
+    """`files` are the rest of the release."""
+    cells = enumerate(_cells(sources, embed(sources.name, files)), start=1)
+    numbered = [{**cell, "id": f"cell-{i}"} for i, cell in cells]
+    document = {"cells": numbered, "metadata": METADATA, "nbformat": 4, "nbformat_minor": 5}
     return json.dumps(document, indent=1) + "\n"
 
 
-def _cells(sources: Sources) -> Iterator[Cell]:
-    yield _text(fill("notebook_opening.md", sources))
-    # Grading skips these imports, and every statement that needs them, without a word.
-    yield _code(
-        "import otter\n\n"
-        f'grader = otter.Notebook("{sources.name}.ipynb", tests_dir="{OTTER_TESTS}")'
-    )
+def _cells(sources: Sources, embedded: Embedded) -> Iterator[Cell]:
+    yield _text(fill("notebook_opening.md", sources, left_out=embedded.left_out))
+    set_up = fill("set_up.py.jinja", sources, assignment=ASSIGNMENT, packed=embedded.packed)
+    yield _code(set_up) | {"metadata": _FOLDED}
     if sources.stub.preamble:
         yield _code(sources.stub.preamble)
     for block in sources.blocks:
@@ -41,17 +40,14 @@ def _cells(sources: Sources) -> Iterator[Cell]:
         yield _text("## Experiments\n\nThese run on your own functions, and carry no points.")
         yield _code("import experiments")
     for name, experiment in sources.experiments.items():
-        own = f"\n\nTo bring your own, add the path of {experiment.takes} after `globals()`."
-        yield _text(
-            f"### {experiment.title}\n\n{experiment.description}{own * bool(experiment.takes)}"
-        )
+        text = f"### {experiment.title}\n\n{experiment.description}"
+        if experiment.takes:
+            text += f"\n\nTo bring your own, add the path of {experiment.takes} after `globals()`."
+        yield _text(text)
         yield _code(f"experiments.{name}(globals())")
     yield _text(fill("hand_in.md", sources))
-    yield _text("**Save the notebook first.** The next cell packs it as it was last saved.")
-    yield _code(
-        "from tightbound.student.notebook_checks import files_to_export\n\n"
-        "grader.export(pdf=False, ignore_log=True, files=files_to_export())"
-    )
+    yield _text("**Run each cell that you have changed.** The next one packs what has been run.")
+    yield _code("grader.export()")
 
 
 def _cells_of(block: Block, sources: Sources) -> Iterator[Cell]:
@@ -60,13 +56,15 @@ def _cells_of(block: Block, sources: Sources) -> Iterator[Cell]:
     elif block.kind == "note":
         yield _text(quoted(f"**{block.title}**\n\n{block.text.strip()}"))
     elif block.kind == "figure":
-        picture = {"image/png": base64.b64encode(block.picture).decode()}
-        cell = _text(f"![figure](attachment:figure.png)\n\n{block.title}")
-        yield cell | {"attachments": {"figure.png": picture}}
+        # Not as an attachment, which Colab does not show.
+        picture = f"data:image/png;base64,{base64.b64encode(block.picture).decode()}"
+        description = " ".join(re.sub(r"[][$\\]", "", block.description or "figure").split())
+        yield _text(f"![{description}]({picture})\n\n{block.title}")
     elif block.kind == "written":
         worth = points_text(sources.settings.written[block.name])
         heading = f"### Written: {block.title or block.name} ({worth})"
-        yield _text(f"{heading}\n\n{block.text}\n*Answer under `{block.name}` in `written.md`.*")
+        yield _text(f"{heading}\n\n{block.text}")
+        yield _code(f"%%{written.MAGIC} {block.name}\n{written.PLACEHOLDER}")
     else:
         worth = points_text(sources.settings.questions[block.name].points)
         yield _text(f"### `{block.name}` ({worth})\n\n{block.text}")

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import argparse
 import io
-import re
 import sys
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Mapping
 from pathlib import Path
 
 from tightbound.core.submission.unpacking import Unreadable
-from tightbound.student import wording
-from tightbound.student.release import ASSIGNMENT, Release, Work
+from tightbound.student import wording, written
+from tightbound.student.release import Release, Work
 from tightbound.student.review import Reviewer
 
 
@@ -29,22 +28,35 @@ def main() -> None:
     except Unreadable as problem:
         sys.exit(f"Nothing was packed. {problem}")
     print(f"Checking {work.program.name}, as it was last saved.", flush=True)
-    problems = [*_code_problems(release, work), *_written_problems(release)]
-    print(*problems or ["Nothing is missing, and every public check passes."], sep="\n")
+    notebooks = [release.folder / f"{release.homework}.ipynb", release.folder / work.program.name]
+    cells = [cell for path in notebooks for cell in written.cells_of(path)]
+    members = checked_contents(release, work, release.folder, written.in_cells(release, cells))
+    if not options.dry_run:
+        write_upload(release, release.folder / f"{release.homework}_upload.zip", members)
+
+
+def checked_contents(
+    release: Release, work: Work, folder: Path, from_cells: Mapping[str, str]
+) -> dict[str, bytes]:
+    """Says what is missing, and gives the files of the upload."""
+    problems = _code_problems(release, work)
+    unanswered = written.unanswered(release, folder, from_cells)
+    problems += [f"  {name}: not answered in writing" for name in unanswered]
+    print(*problems or ["Nothing is missing, and no public check fails."], sep="\n")
     print(wording.HIDDEN_REMAIN)
-    if options.dry_run:
-        return
-    upload, members = release.folder / f"{release.homework}_upload.zip", contents(release, work)
+    return work.files | written.files(release, folder, from_cells)
+
+
+def write_upload(release: Release, path: Path, members: Mapping[str, bytes]) -> None:
     packed = io.BytesIO()
     with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
-    upload.write_bytes(packed.getvalue())
-    print(f"\nUpload {upload}\nIt holds {', '.join(members)}.")
-
-
-def contents(release: Release, work: Work) -> dict[str, bytes]:
-    return work.files | {path.name: path.read_bytes() for path in _written_files(release)}
+    path.write_bytes(packed.getvalue())
+    shown = [name for name in members if not name.startswith((".", "__"))]
+    print(f"\nUpload {path.absolute()}\nIt holds {', '.join(shown)}.")
+    if release.due:
+        print(f"It is due {release.due}.")
 
 
 def _code_problems(release: Release, work: Work) -> list[str]:
@@ -64,36 +76,3 @@ def _code_problems(release: Release, work: Work) -> list[str]:
             )
             lines.append(f"  {review.question}: {wording.headline(review)}{more}")
     return lines
-
-
-def _written_files(release: Release) -> list[Path]:
-    """Not an untouched skeleton, which a marker might take for the answers."""
-    pdf, markdown = release.folder / "written.pdf", release.folder / "written.md"
-    is_there = {pdf: pdf.is_file(), markdown: any(_answered(release).values())}
-    return [path for path in is_there if is_there[path]]
-
-
-def _written_problems(release: Release) -> Iterator[str]:
-    if (release.folder / "written.pdf").is_file():
-        return
-    answered = _answered(release)
-    for name in release.written:
-        # Someone who has changed the headings gets the benefit of the doubt.
-        if not answered.get(name, any(answered.values())):
-            yield f"  {name}: not answered in written.md, and there is no written.pdf"
-
-
-def _answered(release: Release) -> dict[str, bool]:
-    """For each heading's first word, whether its section has a line that the skeleton lacks."""
-    skeleton = {"", *_lines(release.folder / ASSIGNMENT / "skeleton.blank")}
-    section, answered = "", {"": False}
-    for line in _lines(release.folder / "written.md"):
-        if (heading := re.match(r"## +(\w+)", line)) and heading[1] in release.written:
-            section = heading[1]
-        answered[section] = answered.get(section, False) or line not in skeleton
-    return answered
-
-
-def _lines(path: Path) -> list[str]:
-    text = path.read_text("utf-8-sig", "replace") if path.is_file() else ""
-    return [line.strip() for line in text.splitlines()]

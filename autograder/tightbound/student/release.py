@@ -18,10 +18,12 @@ from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.unpacking import Unreadable, Upload
+from tightbound.student.child_process import ChildRunner
 from tightbound.student.recording import Recording
 
 # Inside a folder named tightbound, which grading ignores if a student uploads everything.
 ASSIGNMENT = "tightbound/assignment"
+OTTER_TESTS = f"{ASSIGNMENT}/otter"
 FOLDER = Path(__file__).resolve().parents[2]
 
 
@@ -44,9 +46,12 @@ class Release:
         self.homework: str = facts["homework"]
         self.questions: list[str] = facts["questions"]
         self.written: list[str] = facts["written"]
+        self.due: str = facts["due"]
         self.rules = Rules(facts["seconds"], facts["refused"], facts["packages"])
+        self.runner = ChildRunner(self.rules)
         self.forms = Forms(folder / ASSIGNMENT / "forms.py")
         self.functions = [name for name in self.questions if not self.forms.variables_of(name)]
+        self.answers = [*self.functions, *self.forms.variables]
         self.recording = Recording(
             (folder / ASSIGNMENT / "recording.bin").read_bytes(),
             tuple(facts["tolerance"]),
@@ -67,12 +72,13 @@ class Release:
         if wish and not (wish := wish.resolve()).is_relative_to(folder):
             folder = wish.parent
         name = wish.relative_to(folder).as_posix() if wish else ""
-        upload, runner = Upload.read(folder), LocalRunner(self.rules)
+        upload, runner = Upload.read(folder), self.runner
         program = choose_program(
             upload, self.homework, self.functions, self.checker, lambda: self.checks, runner, name
         )
         return Work(program, upload)
 
-    def load(self, program: Program, capture: bool = True) -> Loaded:
-        runner = LocalRunner(self.rules, capture=capture)
+    def load(self, program: Program, here: bool = False) -> Loaded:
+        """`here` runs it in this process, where it has the terminal and a debugger can stop it."""
+        runner = LocalRunner(self.rules, capture=False) if here else self.runner
         return Loaded(program, runner, self.functions, list(self.forms.variables))

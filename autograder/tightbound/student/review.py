@@ -48,7 +48,8 @@ class Reviewer:
 
     def hurry_after(self, trials: Sequence[Trial]) -> None:
         """One endless loop should not be waited out in full for every function that calls it."""
-        if any(trial.failure and trial.failure.rung == "stopped" for trial in trials):
+        causes = [trial.failure.cause for trial in trials if trial.failure]
+        if any(isinstance(cause, Cause) and cause.id == "timeout" for cause in causes):
             allowance = self.loaded.allowance
             allowance.question_seconds = min(allowance.question_seconds, _SECONDS_AFTER_A_HANG)
 

@@ -21,7 +21,7 @@ from tightbound.student.pytest_run import LivePlugin
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
 
-_COLOURS = {"passes": "green", "readable": "green", "wrong": "red"}
+_COLOURS = {"passes": "green", "readable": "blue", "wrong": "red"}
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -50,10 +50,15 @@ class InstantChecks(LivePlugin):
 
     @cached_property
     def reviewer(self) -> Reviewer:
-        capture = self.config.getoption("capture") != "no"
-        loaded = self.release.load(self.work.program, capture)
+        is_debugged = self._has_a_breakpoint or sys.gettrace() is not None
+        here = is_debugged or self.config.getoption("capture") == "no"
+        loaded = self.release.load(self.work.program, here)
         self.config.add_cleanup(loaded.close)
         return Reviewer(self.release, loaded)
+
+    @property
+    def _has_a_breakpoint(self) -> bool:
+        return any(s.uses & {"breakpoint", "set_trace"} for s in self.work.program.statements)
 
     def checker_for(self, item: pytest.Item) -> Checker:
         return self.release.checker
@@ -84,7 +89,8 @@ class InstantChecks(LivePlugin):
         return "failed (see above)", "F", ("FAILED", {"red": True})
 
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
-        reviews = [self.reviewer.review(each) for each in self.attempts.values() if each.trials]
+        search = not self._has_a_breakpoint  # It would stop there hundreds of times.
+        reviews = [self.reviewer.review(a, search) for a in self.attempts.values() if a.trials]
         if not reviews:
             if terminalreporter.stats.get("deselected"):
                 terminalreporter.line(f"The questions are: {', '.join(self.release.questions)}.")

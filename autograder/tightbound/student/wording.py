@@ -30,9 +30,10 @@ def headline(review: Review) -> str:
     if review.state == "waiting" and failure:
         return failure.message.rstrip(".")
     if review.state == "wrong":
-        return (
-            f"wrong on {len(review.attempt.failed)} of {len(review.attempt.trials)} public checks"
-        )
+        # The count that pytest gives: whether arguments stay unchanged is no test of its own.
+        trials = [trial for trial in review.attempt.trials if trial.check.function]
+        failed = max(sum(bool(trial.failure) for trial in trials), 1)
+        return f"wrong on {failed} of {len(trials)} public checks"
     return STATES[review.state]
 
 
@@ -76,7 +77,8 @@ def note_lines(notes: Sequence[Note]) -> Iterator[str]:
 def tally(reviews: Sequence[Review]) -> str:
     counts = Counter(review.state for review in reviews)
     parts = {
-        "passing": counts["passes"] + counts["readable"],
+        "passing": counts["passes"],
+        "answered but not marked here": counts["readable"],
         "wrong": counts["wrong"],
         "still to write": counts["unwritten"] + counts["waiting"],
     }

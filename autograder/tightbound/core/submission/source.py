@@ -16,6 +16,11 @@ from tightbound.core.submission import magics
 
 MAX_CHARACTERS = 1_000_000
 CONFLICT_MARKER = re.compile(r"^(<{7} .*|\|{7} .*|={7}|>{7} .*)\r?$", re.MULTILINE)
+# The released notebook's copy of the checks. It is none of the student's code, and would count
+# towards the limit, fill the feedback page and make all notebooks look alike.
+_SET_UP = re.compile(
+    r'^def (_set_up_tightbound)\(packed\):\n(?: .*\n|\n){1,30}\1\(\s*"[\w+/=]*"\s*\)', re.MULTILINE
+)
 
 
 class NotSource(ValueError):
@@ -65,7 +70,8 @@ def read_source(name: str, data: bytes) -> Source:
 
 
 def _normalised(text: str) -> str:
-    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    text = re.sub(r"\r\n?", "\n", text.lstrip("\ufeff"))
+    return _SET_UP.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 def _read_notebook(name: str, text: str) -> Source:
