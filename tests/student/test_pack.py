@@ -61,9 +61,8 @@ def test_a_data_file_goes_in_and_gives_one_result_from_any_folder(em, tmp_path):
 
 def test_answers_in_the_notebook_and_in_written_md_are_both_packed(em):
     write_notebook(em / "hw2_em.ipynb", REFERENCE, "%%written collapse\nOne point each.")
-    (em / "written.md").write_text(
-        "## covariance_update\n## decomposition\nBy Bayes' rule.", "utf-16"
-    )
+    written = em / "written.md"
+    written.write_text(written.read_text().replace("Your answer here.", "By Bayes.", 1), "utf-16")
     said = on_a_laptop(em, "pack.py").stdout
     assert re.findall(r"(\w+): not answered", said) == ["covariance_update"]
     assert packed(em) == {"hw2_em.ipynb", "written.md", "written_in_notebook.md"}
