@@ -1,5 +1,7 @@
 """Removing a question's line from grading.yml removes the question."""
 
+import re
+
 import pytest
 from release.helpers import python
 from support import REFERENCE, edit, write_files
@@ -76,10 +78,13 @@ FILES = {
 
 
 def test_a_question_goes_from_everywhere_and_one_that_is_needed_is_given(tmp_path):
-    course = assignment(tmp_path / "course", SOLVED, "quarter", FILES)
+    course = assignment(tmp_path / "course", SOLVED, "quarter", FILES, more="name: Fractions")
     files = released(course)
-    assert [name for name, text in files.items() if "def third" in text or "In three" in text] == []
+    assert [
+        name for name, text in files.items() if re.search("def third|def _cut|In three", text)
+    ] == []
     assert "third" not in files["test_public.py"] and "by three" not in files["handout.html"]
+    assert "<h1>Fractions: T</h1>" in files["handout.html"]
     assert "half(half(x))" not in files["hw.py"]
     work = files["hw.py"].replace("raise NotImplementedError", "return half(x) / 2")
     assert scores(course, work) == {"quarter": 4}

@@ -48,7 +48,7 @@ def square(n):
 
 
 def inputs_for_square(rng):
-    return int(rng.integers(10**5, 10**6))
+    return int(rng.integers(10**8, 10**9))
 
 
 def descend(gradient, x: np.ndarray):

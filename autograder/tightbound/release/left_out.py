@@ -43,10 +43,8 @@ def only_checks_of(public: Outline, questions: Collection[str]) -> str:
     return public.with_changes(dict.fromkeys(gone, ""))
 
 
-def experiments_that_need(
-    module: Outline, experiments: Collection[str], names: Collection[str]
-) -> list[str]:
-    """By what they, or the helpers that they call, look up on an argument such as `hw`."""
+def parts_that_need(module: Outline, names: Collection[str]) -> list[str]:
+    """Experiments and helpers, by what they or their helpers look up on an argument like `hw`."""
 
     def looks_up(node: ast.stmt) -> bool:
         parameters = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
@@ -58,11 +56,8 @@ def experiments_that_need(
                     return True
         return False
 
-    return [
-        name
-        for name in experiments
-        if any(looks_up(module.binders[used]) for used in module.reach([name]))
-    ]
+    direct = {name for name, node in module.binders.items() if looks_up(node)}
+    return [name for name in module.binders if direct.intersection(module.reach([name]))]
 
 
 def _tests(tree: ast.Module) -> list[ast.FunctionDef]:

@@ -34,7 +34,7 @@ def fill(template: str, sources: Sources, **more: Any) -> str:
     # Named one by one, so that no template can reach the seed or the solutions.
     return environment.get_template(template).render(
         hw=sources.name,
-        title=settings.title,
+        title=": ".join(filter(None, [course.settings.name, settings.title])),
         due=_due_text(course.settings.policy, settings),
         worth=worth | settings.written,
         autograded=sum(worth.values()),
@@ -45,7 +45,6 @@ def fill(template: str, sources: Sources, **more: Any) -> str:
         refused=sources.assignment.refused_imports,
         packages=sources.assignment.packages,
         limits=sources.assignment.limits,
-        course=course.settings.name,
         **more,
     )
 

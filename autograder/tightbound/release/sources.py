@@ -74,7 +74,7 @@ class Sources:
     @property
     def experiments_source(self) -> str:
         module = Outline(self.assignment.experiments)
-        return module.with_changes({module.binders[name]: "" for name in self._unrunnable})
+        return module.with_changes({module.binders[name]: "" for name in self._unusable})
 
     def notes(self) -> Iterator[str]:
         """What leaving questions out has done, for the instructor."""
@@ -93,12 +93,15 @@ class Sources:
     def _absent(self) -> list[str]:
         return [name for name in self.fitted.left_out if name not in self.fitted.given]
 
-    @cached_property
+    @property
     def _unrunnable(self) -> list[str]:
+        return [name for name in self._all_experiments if name in self._unusable]
+
+    @cached_property
+    def _unusable(self) -> list[str]:
         if not self._absent or not self._all_experiments:
             return []
-        module = Outline(self.assignment.experiments)
-        return left_out.experiments_that_need(module, self._all_experiments, self._absent)
+        return left_out.parts_that_need(Outline(self.assignment.experiments), self._absent)
 
     @cached_property
     def _all_experiments(self) -> dict[str, Experiment]:

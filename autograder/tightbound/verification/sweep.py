@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -17,6 +18,8 @@ from tightbound.verification.mutants import mutants_of
 from tightbound.verification.tally import Tally
 
 _SECONDS = 10.0
+# A mutant that takes this much longer than the reference is taken to loop forever.
+_SLOWER, _LEAST_SECONDS = 20, 1.0
 _CONSTANTS: dict[str, Callable[[tuple[int, ...]], Any]] = {
     **{str(value): lambda shape, value=value: value for value in (0, 1, 2, 3, -1, 0.5)},
     "uniform rows": lambda shape: 1 / (shape[-1] if shape else 1),
@@ -56,9 +59,11 @@ def _describe(trial: Trial) -> str:
     return f'{trial.check.question}\'s check "{trial.check.title}": {message}'
 
 
-def _trials(grader: Grader, name: str, function: Callable[..., Any]) -> Iterator[Trial]:
+def _trials(
+    grader: Grader, name: str, function: Callable[..., Any], seconds: float = _SECONDS
+) -> Iterator[Trial]:
     with contextlib.closing(
-        session_of(vars(grader.solutions.module) | {name: function}, _SECONDS)
+        session_of(vars(grader.solutions.module) | {name: function}, seconds)
     ) as session:
         yield from grader.checker.run_all(grader.hidden[name], session, None)
 
@@ -98,8 +103,13 @@ def _mistakes(grader: Grader, name: str) -> Iterator[str]:
 def _mutants(grader: Grader, name: str, equivalent: dict[str, str]) -> Iterator[str]:
     with grader.solutions.importable():
         mutants = mutants_of(grader.solutions.source, name, vars(grader.solutions.module))
+    started = time.process_time()
+    for trial in _trials(grader, name, grader.solutions.implementation(name), float("inf")):
+        if trial.failure:  # Then every mutant would seem to be caught.
+            yield f"the reference fails {_describe(trial)}"
+    seconds = _LEAST_SECONDS + _SLOWER * (time.process_time() - started)
     for label, (line, mutant) in mutants.items():
-        trials = _trials(grader, name, mutant)
+        trials = _trials(grader, name, mutant, min(seconds, grader.assignment.limits.cpu_seconds))
         failed = next((trial for trial in trials if trial.failure), None)
         if failed and label in equivalent:
             yield f"the mutant `{label}` is listed as equivalent, but fails {_describe(failed)}"

@@ -14,7 +14,7 @@ from tightbound.core.messages import dataframes
 from tightbound.course.files import Assignment
 from tightbound.course.outline import Outline, is_built_in, names_used_by
 from tightbound.errors import KitFault
-from tightbound.grading.derived.draws import INPUTS, USE, Case, Draws, parts_of, tolerance_for
+from tightbound.grading.derived.draws import INPUTS, USE, Case, Draws, comparison_for, parts_of
 from tightbound.grading.derived.literals import literal
 
 # By the text that calls for each.
@@ -42,9 +42,9 @@ class DerivedChecks:
         for name, draws in self.draws.items():
             with self.checker.in_the_course():
                 groups = list(draws.hidden(seed))
-            tolerance = tolerance_for([case for cases in groups for case in cases])
+            method, options = comparison_for([case for cases in groups for case in cases])
             for number, cases in enumerate(groups, start=1):
-                compare = self._comparison(draws, cases, tolerance)
+                compare = self._comparison(draws, cases, method, options)
                 yield Check(name, f"random inputs {number}", "value", compare)
         for question, variables in self._self_checks(written).items():
             for variable in variables:
@@ -79,14 +79,16 @@ class DerivedChecks:
             name: found for name in questions if (found := self.checker.forms.variables_of(name))
         }
 
-    def _comparison(self, draws: Draws, cases: list[Case], tolerance: dict[str, float]) -> Any:
+    def _comparison(
+        self, draws: Draws, cases: list[Case], method: str, options: dict[str, float]
+    ) -> Any:
         def compare() -> None:
             for case in cases:
                 got, want = (
                     self._result(draws, side, case)
                     for side in (self.checker.student, self.checker.reference)
                 )
-                expect(got).close_to(want, **tolerance)
+                getattr(expect(got), method)(want, **options)
 
         return compare
 
@@ -108,10 +110,11 @@ class DerivedChecks:
             call = f"{USE}{name}({{}}.{name}, *deepcopy(args))"
         elif hasattr(self.checker.forms, name):
             call = f"forms.{name}({call})"
-        options = "".join(f", {key}={value}" for key, value in tolerance_for(cases).items())
+        method, tolerance = comparison_for(cases)
+        options = "".join(f", {key}={value}" for key, value in tolerance.items())
         for number, case in enumerate(cases, start=1):
             lines = [f"args = {literal(case.args)}", f"got = {call.format('student')}"]
-            lines.append(f"expect(got).close_to({call.format('reference')}{options})")
+            lines.append(f"expect(got).{method}({call.format('reference')}{options})")
             yield _test(name, f"drawn_example_{number}", lines)
 
     def _shared_source(self, function: str) -> Iterator[str]:

@@ -111,13 +111,17 @@ def parts_of(value: Any) -> Iterator[Any]:
         yield value
 
 
-def tolerance_for(cases: list[Case]) -> dict[str, float]:
-    """Whole numbers must be exact, however large."""
-    for part in parts_of([case.result for case in cases]):
+def comparison_for(cases: list[Case]) -> tuple[str, dict[str, float]]:
+    """A method of `expect`, and its options. Whole numbers must be exact, however large."""
+    parts = list(parts_of([case.result for case in cases]))
+    for part in parts:
         is_fractional = isinstance(part, np.ndarray) and part.dtype.kind in "fc"
         if is_fractional or isinstance(part, float) or dataframes.is_table(part):
-            return {}
-    return {"rtol": 0, "atol": 0}
+            return "close_to", {}
+    # close_to is the kinder about tuples and lists, but it compares floats.
+    if any(isinstance(part, int) and abs(part) >= 2**53 for part in parts):
+        return "equals", {}
+    return "close_to", {"rtol": 0, "atol": 0}
 
 
 class _ShortNumbers(np.random.Generator):
