@@ -45,11 +45,13 @@ def inputs_for_half(rng):
 inputs_for_third = inputs_for_quarter = inputs_for_half
 '''
 EXPERIMENTS = '''\
+from types import SimpleNamespace
+
 from tightbound.lab import experiment, main
 
 
 def _cut(code):
-    return code.third(3.0)
+    return SimpleNamespace(hw=code).hw.third(3.0)
 
 
 @experiment

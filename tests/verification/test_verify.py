@@ -101,3 +101,13 @@ def test_a_mistake_that_spoils_a_later_question_is_reported(tmp_path):
     top = "      top: {points: 4, never_replace: [peak]}"
     course = assignment(tmp_path, PEAK + later, "peak", {"solutions/mistakes/hw.py": mistake}, top)
     assert problems(course) == "the mistake lowest should cost peak alone, and costs peak, top"
+
+
+def test_an_ambiguous_public_input_is_not_taken_for_a_small_case(tmp_path):
+    files = {
+        "assignments/hw/test_public.py": "import numpy as np\n"
+        "def test_peak__tie(student):\n    assert student.peak(np.ones(2)) in (0, 1)\n",
+        "solutions/alternatives/hw_last.py": "def peak(x):\n    return x.argsort()[-1]\n",
+    }
+    cases = Grader(assignment(tmp_path, PEAK, "peak", files)).solutions.small_cases("peak")
+    assert [len(x) for (x,) in cases] == [4, 4]

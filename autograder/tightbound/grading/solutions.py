@@ -184,7 +184,18 @@ class Solutions:
         if function in self._listed_cases:
             return [tuple(args) for args in self._listed_cases[function]]
         calls = [call.args for call in self._public_calls if call.function == function]
-        return sorted(filter(is_small_enough, calls), key=lambda args: len(wire.encode(args)))
+        cases = sorted(filter(is_small_enough, calls), key=lambda args: len(wire.encode(args)))
+        checker = Checker(self, self.forms)
+        for program in self.alternatives:  # Where right answers differ, a case shows no fault.
+            with Loaded(program, LocalRunner(), self.functions) as loaded, checker.in_the_course():
+                session = loaded.start()
+                tried = [Call(function, args, session.call(function, args)) for args in cases]
+                cases = [
+                    call.args
+                    for call in tried
+                    if checker.agree(call, call.outcome, self.answer(function, call.args))
+                ]
+        return cases
 
     @functools.cached_property
     def _listed_cases(self) -> dict[str, Any]:

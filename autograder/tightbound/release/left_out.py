@@ -44,14 +44,14 @@ def only_checks_of(public: Outline, questions: Collection[str]) -> str:
 
 
 def parts_that_need(module: Outline, names: Collection[str]) -> list[str]:
-    """Experiments and helpers, by what they or their helpers look up on an argument like `hw`."""
+    """Experiments and helpers, by what they or their helpers look up on an object such as `hw`."""
 
     def looks_up(node: ast.stmt) -> bool:
-        parameters = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
         for each in ast.walk(node):
             match each:
-                case ast.Attribute(ast.Name(owner), name) if owner in parameters and name in names:
-                    return True
+                case ast.Attribute(owner, name) if name in names:
+                    if not module.import_of(ast.unparse(owner).partition(".")[0]):
+                        return True
                 case ast.Constant(str(name)) if name in names:  # For getattr.
                     return True
         return False
