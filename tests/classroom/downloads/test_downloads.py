@@ -275,3 +275,10 @@ def test_written_answers_past_the_limit_are_flagged_with_it(school, monkeypatch)
     monkeypatch.setattr(answers, "MAX_ANSWERS_MB", 1)
     notes = school.grade({"oda.zip": zipped({"written.pdf": bytes(2 << 20)})})["oda"]["notes"]
     assert "oda.zip/written.pdf is past the limit of 1 MB" in notes
+
+
+def test_an_environment_is_left_out_but_not_the_work_that_lies_in_its_folder(school):
+    names = ["pyvenv.cfg", "bin/activate_this.py", "lib/python3.12/os.py"]
+    files = {f"oda/work/{name}": "" for name in names} | {"oda/work/hw2_em.py": work()}
+    school.grade(files | {"tev.py": work()})
+    assert school.seen[0] == ["work/hw2_em.py", "work/pyvenv.cfg"]

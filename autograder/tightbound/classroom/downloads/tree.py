@@ -11,10 +11,10 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
-from tightbound.core.submission.unpacking import ENVIRONMENT_MARKS
+from tightbound.core.submission.unpacking import _is_clutter
 from tightbound.errors import TightboundError
 from tightbound.text import encoding_of, inert
 
@@ -59,12 +59,21 @@ class Folder:
             name = f"{stem} ({len(self.entries) + 1}){suffix}"
         return name
 
-    def walk(self, above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], File]]:
-        for name, entry in sorted(self.entries.items()):
-            if isinstance(entry, File):
-                yield (*above, name), entry
-            elif not entry.entries.keys() & ENVIRONMENT_MARKS:
-                yield from entry.walk((*above, name))
+    def walk(self) -> Iterator[tuple[tuple[str, ...], File]]:
+        """A submission's files, less those that the grader would pass over as an environment's."""
+        waiting = [(PurePosixPath(), self)]
+        for above, folder in waiting:
+            for name, entry in sorted(folder.entries.items()):
+                if isinstance(entry, File):
+                    yield (*above.parts, name), entry
+                elif not _is_clutter(above / name, self._holds):
+                    waiting.append((above / name, entry))
+
+    def _holds(self, path: PurePosixPath) -> bool:
+        entry: File | Folder | None = self
+        for name in path.parts:
+            entry = entry.entries.get(name) if isinstance(entry, Folder) else None
+        return entry is not None
 
 
 @contextmanager

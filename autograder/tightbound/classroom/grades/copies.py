@@ -20,6 +20,7 @@ from tightbound.text import decode
 
 MIN_SHARE = 0.6
 MIN_RUNS = 100  # About fifteen lines. Honest answers can agree in less than that.
+_MIN_RARE_RUNS = 40
 _MANY_AT_LEAST, _MANY_SHARE = 5, 0.1  # Code that more submissions hold than both is common.
 _LARGEST_TEAM = 6  # A roster's larger groups are sections.
 
@@ -53,22 +54,24 @@ def find_copies(
         own = (run for run in fingerprints(code, questions) if run not in given)
         return [columns.setdefault(run, len(columns)) for run in own]
 
-    leads = {s.attempt: s for s in reversed(students) if s.attempt}
-    authors = list(leads.values())[::-1]
-    rows = [runs_in(result_of(attempt.result_key).code) for attempt in reversed(leads)]
+    leads = {s.attempt: s for s in students if s.attempt and s.person is s.team[0]}
+    authors = list(leads.values())
+    rows = [runs_in(result_of(attempt.result_key).code) for attempt in leads]
     solutions = {name: runs_in(code) for name, code in solution_code(assignment).items()}
     work, published = (_matrix(r, len(columns)) for r in (rows, list(solutions.values())))
 
     pairs = {}
     # Many can copy the solutions, so there nothing is set aside as common.
-    for row, column, share in sorted(_close(work, published), key=lambda close: close[2]):
+    for row, column, share in sorted(_close(work, published, MIN_RUNS), key=lambda close: close[2]):
         pairs[row, -1] = Pair(authors[row].id, "", list(solutions)[column], share)
     is_rare = work.sum(axis=0) <= max(_MANY_AT_LEAST, _MANY_SHARE * len(rows))
     rare = work[:, np.flatnonzero(is_rare)]
     group_sizes = Counter(group for student in students for group in student.person.groups)
-    for row, column, share in _close(rare, rare):
-        if row < column and not _work_together(authors[row], authors[column], group_sizes):
-            pairs[row, column] = Pair(authors[row].id, authors[column].id, "", share)
+    for row, column, share in _close(rare, rare, _MIN_RARE_RUNS):
+        first, second = authors[row], authors[column]
+        is_long = len(set(rows[row]).intersection(rows[column])) >= MIN_RUNS
+        if row < column and is_long and not _work_together(first, second, group_sizes):
+            pairs[row, column] = Pair(first.id, second.id, "", share)
     return sorted(pairs.values(), key=lambda pair: (-pair.share, pair.id, pair.like))
 
 
@@ -78,11 +81,11 @@ def _matrix(rows: list[list[int]], width: int) -> csr_array:
     return csr_array((np.ones(len(indices), np.int32), indices, starts), (len(rows), width))
 
 
-def _close(first: csr_array, second: csr_array) -> Iterator[tuple[int, int, float]]:
+def _close(first: csr_array, second: csr_array, at_least: int) -> Iterator[tuple[int, int, float]]:
     """The share is of the shorter of the two, so that adding to a copy does not hide it."""
     shared = (first @ second.T).tocoo()
     shorter = np.minimum(first.sum(axis=1)[shared.row], second.sum(axis=1)[shared.col])
-    for n in np.flatnonzero((shared.data >= MIN_RUNS) & (shared.data >= MIN_SHARE * shorter)):
+    for n in np.flatnonzero((shared.data >= at_least) & (shared.data >= MIN_SHARE * shorter)):
         yield int(shared.row[n]), int(shared.col[n]), round(float(shared.data[n] / shorter[n]), 2)
 
 

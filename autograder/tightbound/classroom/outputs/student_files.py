@@ -34,7 +34,9 @@ def name_files(students: list[Student]) -> None:
 
 def copy_answers(students: list[Student], store: Store) -> None:
     for student in students:
-        answers, left_out = find_answers(student.attempt) if student.attempt else ([], [])
+        if student.attempt is None:
+            continue
+        answers, left_out = find_answers(store.files_of(student.attempt))
         student.flags += [f"Written answers left out: {why}." for why in left_out[:2]]
         digest = hashlib.sha256()
         for number, (extension, data) in enumerate(answers, 1):
