@@ -84,3 +84,16 @@ def test_independent_right_answers_are_far_from_a_flag(homework):
     ]
     shares = [len(a & b) / min(len(a), len(b)) for a, b in itertools.combinations(runs, 2)]
     assert max(shares) < MIN_SHARE / 2
+
+
+def test_one_rare_function_among_common_ones_counts_only_where_nearly_all_agrees(flagged):
+    def with_bic(code):
+        own = "".join(f"    X = X.a{n}(k).b{n}() + {n}\n" for n in range(5))
+        return f"{code}\ndef bic(X, k):\n{own}    return X\n"
+
+    others = {f"s{n}": code for n, code in enumerate([LOOPS, SCIPY] * 6)}
+    mixed = f"{SCIPY}\n{LOOPS}\ndef fit_gmm(X):\n    return m_step(e_step(X))"
+    pairs = flagged(
+        others | {"oda": with_bic(LOOPS), "tev": with_bic(LOOPS), "ula": with_bic(mixed)}
+    )
+    assert set(pairs) == {("oda", "tev")}

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from tightbound.text import decode
 
 MIN_SHARE = 0.6
 MIN_RUNS = 100  # About fifteen lines. Honest answers can agree in less than that.
-_MIN_RARE_RUNS = 40
+_FEW_RUNS, _NEARLY_ALL = 40, 0.9  # Fewer rare runs will do where nearly all else agrees too.
 _MANY_AT_LEAST, _MANY_SHARE = 5, 0.1  # Code that more submissions hold than both is common.
 _LARGEST_TEAM = 6  # A roster's larger groups are sections.
 
@@ -67,10 +67,14 @@ def find_copies(
     is_rare = work.sum(axis=0) <= max(_MANY_AT_LEAST, _MANY_SHARE * len(rows))
     rare = work[:, np.flatnonzero(is_rare)]
     group_sizes = Counter(group for student in students for group in student.person.groups)
-    for row, column, share in _close(rare, rare, _MIN_RARE_RUNS):
+    candidates = _close(rare, rare, MIN_RUNS) + [
+        (row, column, share)
+        for row, column, share in _close(rare, rare, _FEW_RUNS)
+        if _nearly_equal(set(rows[row]), set(rows[column]))
+    ]
+    for row, column, share in candidates:
         first, second = authors[row], authors[column]
-        is_long = len(set(rows[row]).intersection(rows[column])) >= MIN_RUNS
-        if row < column and is_long and not _work_together(first, second, group_sizes):
+        if row < column and not _work_together(first, second, group_sizes):
             pairs[row, column] = Pair(first.id, second.id, "", share)
     return sorted(pairs.values(), key=lambda pair: (-pair.share, pair.id, pair.like))
 
@@ -81,12 +85,21 @@ def _matrix(rows: list[list[int]], width: int) -> csr_array:
     return csr_array((np.ones(len(indices), np.int32), indices, starts), (len(rows), width))
 
 
-def _close(first: csr_array, second: csr_array, at_least: int) -> Iterator[tuple[int, int, float]]:
+def _close(first: csr_array, second: csr_array, at_least: int) -> list[tuple[int, int, float]]:
     """The share is of the shorter of the two, so that adding to a copy does not hide it."""
     shared = (first @ second.T).tocoo()
     shorter = np.minimum(first.sum(axis=1)[shared.row], second.sum(axis=1)[shared.col])
-    for n in np.flatnonzero((shared.data >= at_least) & (shared.data >= MIN_SHARE * shorter)):
-        yield int(shared.row[n]), int(shared.col[n]), round(float(shared.data[n] / shorter[n]), 2)
+    close = np.flatnonzero((shared.data >= at_least) & (shared.data >= MIN_SHARE * shorter))
+    shares = (shared.data[close] / shorter[close]).round(2)
+    return list(
+        zip(
+            *(each.tolist() for each in (shared.row[close], shared.col[close], shares)), strict=True
+        )
+    )
+
+
+def _nearly_equal(first: set[int], second: set[int]) -> bool:
+    return len(first & second) >= max(MIN_RUNS, _NEARLY_ALL * max(len(first), len(second)))
 
 
 def _work_together(first: Student, second: Student, group_sizes: Counter[str]) -> bool:
