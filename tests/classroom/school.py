@@ -111,5 +111,6 @@ class School:
                 )
                 question.lines = [Line("hw2_em.py", number) for number in faulty]
                 question.fingerprint, question.staff_printed = fingerprint, "SECRET"
+                question.reasoning = "THE REASONING"
         parts = [Part("hw2_em.py", code or "pass")]
         return Result("hw2_em", path, "graded", questions, file="hw2_em.py", code=parts)

@@ -3,7 +3,7 @@ import unicodedata
 import zipfile
 
 import pytest
-from support import zipped
+from support import notebook, zipped
 
 from classroom.helpers import blackboard, metadata, scores, work, write_tree
 from tightbound.classroom.downloads import answers, attempt
@@ -282,3 +282,10 @@ def test_an_environment_is_left_out_but_not_the_work_that_lies_in_its_folder(sch
     files = {f"oda/work/{name}": "" for name in names} | {"oda/work/hw2_em.py": work()}
     school.grade(files | {"tev.py": work()})
     assert school.seen[0] == ["work/hw2_em.py", "work/pyvenv.cfg"]
+
+
+def test_written_answers_in_a_notebook_are_found_once(school):
+    answered = notebook("x = 1", "%%written proof\nBy $x$.", "%%written other\nYour answer here.")
+    school.grade({"oda.ipynb": answered, "tev.ipynb": answered, "tev_written.md": "# a\nBy $x$."})
+    assert sorted(path.name for path in (school.out / "written").iterdir()) == ["oda.md", "tev.md"]
+    assert school.page("written/oda.md") == "## proof\n\nBy $x$.\n\n"

@@ -16,6 +16,7 @@ def test_feedback_has_the_cause_and_the_line_and_nothing_for_staff(school):
     oda, tev = school.page("feedback/oda.html"), school.page("feedback/tev.html")
     assert "Think about prior-left-out." in oda
     assert "hw2_em.py line 3: return W" in oda
+    assert "THE REASONING" in oda
     assert "This is not a zero" in tev
     assert not re.search("SECRET|MODEL ANSWER", oda + tev)
     assert "SECRET trace" in school.page("report.html")

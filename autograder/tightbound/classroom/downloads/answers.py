@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import json
 import re
 from pathlib import Path, PurePosixPath
 
 from tightbound.core.submission.unpacking import Unreadable, Upload
+from tightbound.student.written import MAGIC, PLACEHOLDER
 
 MAX_ANSWERS_MB = 100
 MAX_ANSWER_FILES = 10
@@ -36,7 +38,27 @@ def find_answers(submission: Path) -> tuple[list[tuple[str, bytes]], list[str]]:
             found[PurePosixPath(name).suffix.lower(), entry.read()] = None
         except Exception:  # Each decompressor has errors of its own.
             left_out.append(f"{name} is damaged")
+    # The notebook's own upload copies these into written.md. A notebook handed in bare does not.
+    for data in upload.code.values():
+        answers = _in_notebook(data)
+        if any(all(text not in known for _, known in found) for text in answers.values()):
+            found[".md", b"".join(b"## %s\n\n%s\n\n" % answer for answer in answers.items())] = None
     return list(found), left_out
+
+
+def _in_notebook(data: bytes) -> dict[bytes, bytes]:
+    """By question. Empty for a file that is no notebook."""
+    try:
+        cells = ["".join(cell["source"]).strip() for cell in json.loads(data)["cells"]]
+    except (ValueError, LookupError, TypeError, RecursionError):
+        return {}
+    answers = {}
+    for cell in cells:
+        command, _, body = cell.partition("\n")
+        match command.split(), body.replace(PLACEHOLDER, "").strip():
+            case [magic, question], text if magic == f"%%{MAGIC}" and text:
+                answers[question.encode(errors="replace")] = text.encode(errors="replace")
+    return answers
 
 
 def _is_named(name: str) -> bool:

@@ -62,7 +62,7 @@ def feedback_page(
     """A fault's reason is a trace from the graders, so the template never gets to see it."""
     if result and result.status == "fault":
         result = replace(result, reason="", questions={}, notes=[])
-    shown = result and result.for_student()
+    shown = result and result.for_student(is_published=True)
     return render("feedback.html", assignment, grade=grade, result=shown, with_marks=with_marks)
 
 
