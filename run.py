@@ -30,6 +30,7 @@ def set_up(extras: str) -> None:
         venv.create(VENV, with_pip=True, symlinks=os.name != "nt")
     install = ["-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", f".{extras}"]
     python(*install, cwd=ROOT, to_stderr=True)
+    python("-m", "compileall", "-q", "autograder/tightbound", cwd=ROOT, to_stderr=True)
     stamp.touch()
 
 

@@ -4,8 +4,6 @@ import codecs
 import re
 import sys
 
-import chardet
-
 # Given every encoding to choose from, the detector misreads half of all short Western rosters.
 _ENCODINGS = "utf-8 utf-8-sig utf-16 cp1252 cp1250 cp1251 cp1254 mac-roman gb18030 cp932 cp949"
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -13,6 +11,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\u
 
 def encoding_of(data: bytes, among: str = _ENCODINGS) -> str:
     """Python's name for the likeliest encoding. Outside Unicode's own, it is a guess."""
+    import chardet
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=among.split())
     return codecs.lookup(found["encoding"] or "utf-8").name
 

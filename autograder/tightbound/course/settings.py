@@ -111,7 +111,9 @@ class Settings(_Rules):
 def read_settings(path: Path) -> Settings:
     from tightbound.text import decode
 
-    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(decode(path.read_bytes()))
+    data = path.read_bytes()
+    text = data.decode() if data.isascii() else decode(data)  # The detector takes 0.1 s to start.
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)(text)
     try:
         root = loader.get_single_node()
         if not isinstance(root, yaml.MappingNode):

@@ -43,7 +43,9 @@ class Side:
     def _variable(self, name: str) -> Any:
         raise NotImplementedError
 
-    def _outcome(self, name: str, args: tuple[Any, ...], times: int | None) -> tuple[Any, Any]:
+    def _outcome(
+        self, name: str, args: tuple[Any, ...], times: int | None, right: Outcome | None
+    ) -> tuple[Any, Any]:
         """The value, and the right one that it must have the form of. `...` if that is unknown."""
         raise NotImplementedError
 
@@ -63,9 +65,12 @@ class Side:
             return self._remote(name)(*args, **kwargs)
         args, kwargs = self._in_order(name, args, kwargs)
         sent = fresh(self._passed.sendable(tuple(args)))
-        if times is None and (kwargs or self._needs_a_script(name, sent)):
+        is_in_place = bool(self.trial and self.trial.check.in_place)
+        is_plain = not (kwargs or is_in_place or wire.holds(sent, (Proxy, Callback)))
+        right = self._right(name, sent) if is_plain or times else None
+        if not right or (wire.holds(right.value, Opaque) and not times):
             return self._remote(name)(*args, **kwargs)
-        value, like = self._outcome(name, sent, times)
+        value, like = self._outcome(name, sent, times, right)
         if times is None:
             return self._conformed(lambda: self.forms.conform(name, value, like), value, like)
         if not isinstance(value, list) or len(value) != times:
@@ -75,13 +80,8 @@ class Side:
             for v in value
         ]
 
-    def _needs_a_script(self, name: str, args: tuple[Any, ...]) -> bool:
-        if (self.trial and self.trial.check.in_place) or wire.holds(args, (Proxy, Callback)):
-            return True
-        return wire.holds(self.oracle.answer(name, args).value, Opaque)
-
     def _perform(self, script: Script, operation: Operation) -> Any:
-        value, like = self._outcome(self._subject, (script,), None)
+        value, like = self._outcome(self._subject, (script,), None, None)
         if operation.in_place:
             if not (isinstance(value, tuple) and len(value) == 2 and isinstance(value[1], list)):
                 raise self._failed(Failure("type", f"{self._subject} gave no usable result."))
@@ -129,8 +129,10 @@ class ReferenceSide(Side):
     def _variable(self, name: str) -> Any:
         return self.oracle.key(name)
 
-    def _outcome(self, name: str, args: tuple[Any, ...], times: int | None) -> tuple[Any, Any]:
-        right = self._right(name, args)
+    def _outcome(
+        self, name: str, args: tuple[Any, ...], times: int | None, right: Outcome | None
+    ) -> tuple[Any, Any]:
+        right = right or self._right(name, args)
         if right.status == "raised":
             raise right.value.rebuilt(from_reference=True)
         return right.value, right.value
@@ -167,13 +169,14 @@ class StudentSide(Side):
             self.trial.failure = failure  # So that `pytest.raises` cannot catch it for a pass.
         return failure
 
-    def _outcome(self, name: str, args: tuple[Any, ...], times: int | None) -> tuple[Any, Any]:
+    def _outcome(
+        self, name: str, args: tuple[Any, ...], times: int | None, right: Outcome | None
+    ) -> tuple[Any, Any]:
         if not self.trial or not self.session or name != self.trial.check.question:
             raise RuntimeError(f"student.{name} can be called only inside a test_{name}__* test")
         # A function that is passed in may count its calls, so the reference must not call it too.
-        script = script_in(args)
-        has_callbacks = bool(script.callbacks) if script else wire.holds(args, Callback)
-        right = None if has_callbacks else self._right(name, args)
+        if (script := script_in(args)) and not script.callbacks:
+            right = self._right(name, args)
         try:
             outcome = self.session.call(name, args, times)
         except Failure as stopped:

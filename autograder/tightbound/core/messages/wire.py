@@ -26,6 +26,7 @@ MAX_ITEMS = 200_000
 MAX_DEPTH = 12
 _MAX_HEADER = 4 * 2**20
 _LONG_LIST = 1_000
+_JSON = json.JSONEncoder(check_circular=False)
 _MAX_DIGITS = 3_000  # In base 16.
 _DTYPES = {"b": "|b1", "i": "<i8", "u": "<i8", "f": "<f8", "c": "<c16"}
 _TOO_LARGE = f"more than {MAX_BYTES // 2**20} MB or {MAX_ITEMS:,} separate items"
@@ -41,7 +42,7 @@ class WireError(ValueError):
 def encode(value: Any, found: dict[str, Callback] | None = None, keep: Keep | None = None) -> bytes:
     """`found` collects the callbacks in it. `keep` may put a handle in the place of any object."""
     writer = _Writer({} if found is None else found, keep)
-    header = json.dumps(writer.node(value, 0), check_circular=False).encode()
+    header = _JSON.encode(writer.node(value, 0)).encode()
     if len(header) > _MAX_HEADER or len(header) + writer.size + 4 > MAX_BYTES:
         raise WireError(_TOO_LARGE)
     return b"".join([len(header).to_bytes(4, "little"), header, *writer.buffers])
@@ -89,6 +90,8 @@ class _Writer:
             raise WireError(_TOO_LARGE)
         if depth > MAX_DEPTH:
             raise WireError(_TOO_DEEP)
+        if type(value) is np.ndarray and not self.keep:  # By far the commonest.
+            return self._array(value, depth)
         if value is None or isinstance(value, (float, str, bool)):
             return value
         if isinstance(value, int):

@@ -46,10 +46,6 @@ def _is_format(node: ast.BinOp) -> bool:
     return isinstance(node.op, ast.Mod) and isinstance(getattr(node.left, "value", None), str)
 
 
-def is_wrapper(node: ast.AST) -> bool:
-    return isinstance(node, ast.Call) and getattr(node.func, "id", "") in BUILTINS
-
-
 def _wrapped(name: str, node: ast.expr) -> ast.expr:
     function = ast.copy_location(ast.Name(name, ast.Load()), node)
     return ast.copy_location(ast.Call(function, [node], []), node)

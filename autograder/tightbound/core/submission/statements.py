@@ -15,6 +15,7 @@ from tightbound.core.submission.parsing import PARSE_ERRORS, Broken, parse
 
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _IMPORTS = (ast.Import, ast.ImportFrom)
+_NOT_RUN = {"annotation", "returns", "ctx", "op"}
 _SCIPY_PARTS = """constants fft integrate interpolate io linalg ndimage optimize signal sparse
     spatial special stats cluster""".split()
 
@@ -54,13 +55,26 @@ def compile_node(file: str, node: ast.stmt) -> CodeType:
 
 def prepare(node: ast.stmt) -> list[ast.AST]:
     """Mends in place what would fail here and not at home. Gives the nodes as they were."""
-    nodes = list(ast.walk(node))
+    nodes = _descendants(node)
     one_entry_arrays.allow_as_numbers(nodes)
     if isinstance(node, ast.FunctionDef) and any(isinstance(s, _IMPORTS) for s in node.body):
         used = {each.id for each in nodes if isinstance(each, ast.Name)}
         used.update(*(each.names for each in nodes if isinstance(each, ast.Global)))
         body = (single for inner in node.body for single in _one_import_each(inner, []))
         node.body = [_drop_if_unused(inner, used) for inner in body]
+    return nodes
+
+
+def _descendants(root: ast.AST) -> list[ast.AST]:
+    """As `ast.walk`, in a third of the time. Annotations never run, and are left out."""
+    nodes = [root]
+    for node in nodes:
+        for name in node._fields:
+            child = getattr(node, name, None) if name not in _NOT_RUN else None
+            if type(child) is list:
+                nodes += [each for each in child if isinstance(each, ast.AST)]
+            elif isinstance(child, ast.AST):
+                nodes.append(child)
     return nodes
 
 
@@ -76,8 +90,8 @@ def _statement(file: str, node: ast.stmt) -> Statement:
             block = copy.deepcopy([*node.body, *getattr(node, "orelse", [])])
             singles = (single for inner in block for single in _one_import_each(inner, []))
             statement.inner = [_statement(file, single) for single in singles]
-        statement.is_light = statement.is_definition or not any(map(_is_heavy, ast.walk(node)))
         nodes = prepare(node)
+        statement.is_light = statement.is_definition or not any(map(_is_heavy, nodes))
         statement.code = compile_node(file, _bare_if_decorator_is_missing(node))
     except PARSE_ERRORS as error:
         line = getattr(error, "lineno", None) or node.lineno
@@ -149,7 +163,7 @@ def _is_placeholder(node: ast.stmt) -> bool:
 
 def _is_heavy(node: ast.AST) -> bool:
     match node:
-        case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math"))):
+        case ast.Call(ast.Attribute(ast.Name("np" | "numpy" | "math")) | ast.Name("float")):
             return False
     return isinstance(node, (ast.Call, ast.For, ast.While, ast.comprehension))
 
