@@ -54,10 +54,8 @@ def _run_in_container(
     try:
         program = outside.find_program()
     except outside.NoContainers as advice:
-        # Only on Linux is the reason something that the user could mend.
-        problem = no_sandbox if sys.platform == "linux" else "This system has no sandbox."
         raise NoSandbox(
-            f"{problem}\nStudent code can be graded in a Linux container instead. {advice}\n"
+            f"{no_sandbox}\nStudent code can be graded in a Linux container instead. {advice}\n"
             "Or upload the zip from `tightbound gradescope`. For files that you wrote yourself, "
             "--trust grades without a sandbox."
         ) from None
@@ -94,4 +92,5 @@ def _run_in_container(
         | {"COLUMNS": str(shutil.get_terminal_size().columns)},
     )
     options = mounts.mount_options(read, write)
-    return outside.run(program, image.ensure_image(program, []), options, _ENTRY, job)
+    name = image.ensure_image(program, course.assignment(arguments["homework"]))
+    return outside.run(program, name, options, _ENTRY, job)

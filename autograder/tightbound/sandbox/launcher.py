@@ -38,11 +38,6 @@ _ENVIRONMENT = {
     "TQDM_DISABLE": "1",
     "MALLOC_ARENA_MAX": "1",
 }
-HOW_TO_GRADE_SAFELY = (
-    "Grade on Linux 5.13 or later, or as root in a Linux container (WSL 2 and Docker both do), "
-    "or upload the zip from `tightbound gradescope`. For files that you wrote, --trust grades "
-    "without a sandbox."
-)
 
 
 class Launcher:
@@ -52,7 +47,7 @@ class Launcher:
         self, assignment: Assignment, *, trust: bool = False, throwaway: bool = False
     ) -> None:
         if sys.platform != "linux":
-            raise NoSandbox(f"This system has no sandbox for student code. {HOW_TO_GRADE_SAFELY}")
+            raise NoSandbox("This system has no sandbox for student code.")
         course, limits = assignment.course, assignment.limits
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         with theirs:
@@ -66,7 +61,9 @@ class Launcher:
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # Ctrl-C must not stop it before it has cleaned up.
             )
-        walls = ["landlock"] + (["jail"] + ["other user"] * throwaway) * (os.geteuid() == 0)
+        walls = ["landlock"]
+        if os.geteuid() == 0:
+            walls += ["jail", "other user"] if throwaway else ["jail"]
         orders = {
             "walls": ["none"] if trust else walls,
             "protected": [str(course.root), str(ENGINE), str(BUNDLED)],
@@ -84,8 +81,7 @@ class Launcher:
         """Waits for the parent. Gives the name of its wall and the path of its scratch folder."""
         report = self._receive()
         if "error" in report:
-            problem = f"This machine cannot sandbox student code ({report['error']})."
-            raise NoSandbox(f"{problem} {HOW_TO_GRADE_SAFELY}")
+            raise NoSandbox(f"This machine cannot sandbox student code ({report['error']}).")
         return dict(report)
 
     def order(self, *request: Any, pipe: socket.socket | None = None) -> Any:

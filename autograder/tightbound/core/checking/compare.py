@@ -8,7 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.containers import Listed, difference, kind_of
+from tightbound.core.checking.containers import (
+    Listed,
+    SameNumbers,
+    difference,
+    first_difference,
+    kind_of,
+)
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.messages import dataframes
 
@@ -118,12 +124,15 @@ def _no_return(got: Any) -> Cause | None:
 
 def close(got: Any, want: Any, rtol: float | None = None, atol: float | None = None) -> bool:
     """Whether two answers are equal within the course's tolerance. NaN equals NaN."""
-    return gap(got, want, rtol, atol) is None
+    return first_difference(got, want, _same_numbers(rtol, atol)) is None
 
 
 def gap(got: Any, want: Any, rtol: float | None = None, atol: float | None = None) -> str | None:
     """Where two answers first differ by more than the tolerance."""
+    return difference(got, want, _same_numbers(rtol, atol))
 
+
+def _same_numbers(rtol: float | None, atol: float | None) -> SameNumbers:
     def same_numbers(x: Any, y: Any) -> bool | None:
         if type(x) is type(y) is int and abs(y) > 2**53:
             return x == y
@@ -133,7 +142,7 @@ def gap(got: Any, want: Any, rtol: float | None = None, atol: float | None = Non
             return None
         return a.shape == b.shape and bool(within(a, b, rtol, atol).all())
 
-    return difference(got, want, same_numbers)
+    return same_numbers
 
 
 def within(

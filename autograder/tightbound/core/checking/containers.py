@@ -59,8 +59,16 @@ def kind_of(value: Any) -> str:
     return next((kind for each, kind in _KINDS.items() if isinstance(value, each)), "")
 
 
-def difference(got: Any, want: Any, same: SameNumbers | None = None, at: str = "") -> str | None:
+def difference(got: Any, want: Any, same: SameNumbers | None = None) -> str | None:
     """None if they are equal: exactly, or else with `same` for their numbers."""
+    describe = first_difference(got, want, same)
+    return describe() if describe else None
+
+
+def first_difference(
+    got: Any, want: Any, same: SameNumbers | None = None, at: str = ""
+) -> Callable[[], str] | None:
+    """Leaves the description for later, since printing arrays costs more than comparing them."""
     if not same:
         got, want = (each.original if _is_listed(each) else each for each in (got, want))
     verdict = same(got, want) if same else None
@@ -76,9 +84,11 @@ def difference(got: Any, want: Any, same: SameNumbers | None = None, at: str = "
     if ours.keys() != theirs.keys():
         if isinstance(want, dict):
             odd = min(map(repr, ours.keys() ^ theirs.keys()))
-            return f"{_place(at)}the key {odd[:100]} is in one and not in the other."
-        return f"{_place(at)}the length is {len(ours)}, and should be {len(theirs)}."
-    found = (difference(ours[key], item, same, f"{at}[{key!r}]") for key, item in theirs.items())
+            return lambda: f"{_place(at)}the key {odd[:100]} is in one and not in the other."
+        return lambda: f"{_place(at)}the length is {len(ours)}, and should be {len(theirs)}."
+    found = (
+        first_difference(ours[key], item, same, f"{at}[{key!r}]") for key, item in theirs.items()
+    )
     return next(filter(None, found), None)
 
 
@@ -131,5 +141,5 @@ def _place(at: str) -> str:
     return f"At {at[:200]}: " if at else "Overall: "
 
 
-def _unequal(got: Any, want: Any, at: str) -> str:
-    return f"{_place(at)}got {got!r:.200}, expected {want!r:.200}."
+def _unequal(got: Any, want: Any, at: str) -> Callable[[], str]:
+    return lambda: f"{_place(at)}got {got!r:.200}, expected {want!r:.200}."

@@ -6,20 +6,20 @@ import hashlib
 import subprocess
 import sys
 import tempfile
-from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 
-from tightbound.course.files import ENGINE
+from tightbound.course.files import ENGINE, Assignment
 from tightbound.errors import KitFault
+from tightbound.platforms import pins
 
 _HERE = Path(__file__).parent
 _PINS = _HERE.with_name("gradescope_files") / "requirements.txt"
 
 
-def ensure_image(program: str, packages: Sequence[str]) -> str:
-    """The name of an image that also has `packages`. Builds it if `program` lacks it."""
-    files = _build_files(packages)
+def ensure_image(program: str, assignment: Assignment) -> str:
+    """The name of an image with what the assignment imports. Builds it if `program` lacks it."""
+    files = _build_files(assignment)
     digest = hashlib.sha256(repr(sorted(files.items())).encode()).hexdigest()
     image = f"tightbound:{digest[:16]}"
     if subprocess.run([program, "image", "inspect", image], capture_output=True).returncode:
@@ -27,10 +27,10 @@ def ensure_image(program: str, packages: Sequence[str]) -> str:
     return image
 
 
-def _build_files(packages: Sequence[str]) -> dict[str, bytes]:
+def _build_files(assignment: Assignment) -> dict[str, bytes]:
     kit = metadata.distribution("tightbound")
     # pip passes over those that only an extra needs, and holds the rest to the pins.
-    requirements = [*_PINS.read_text("utf-8").splitlines(), *(kit.requires or []), *packages]
+    requirements = [*pins.requirements(assignment, _PINS).splitlines(), *(kit.requires or [])]
     texts = {
         "Dockerfile": (_HERE / "Dockerfile").read_text("utf-8"),
         "requirements.txt": "\n".join(requirements),
