@@ -86,7 +86,9 @@ def grade_class(
             read_entries(assignment, record, out)
 
             reused = grade_new(assignment, record.attempts, record.basis, store, trust, jobs)
-            record.copies = find_copies(assignment, students, store.result)
+            record.copies = last.copies
+            if reused < len(record.attempts) or _authorship(record) != _authorship(last):
+                record.copies = find_copies(assignment, students, store.result)
             student_files.name_files(students)
             if assignment.settings.written:
                 student_files.copy_answers(students, store)
@@ -99,6 +101,15 @@ def grade_class(
         submissions=len(record.attempts),
         reused=reused,
     )
+
+
+def _authorship(record: Record) -> list[object]:
+    """All that the search for copies reads. A result's key covers the stub and the solutions."""
+    return [
+        (s.id, s.person.groups, s.spare_of, s.attempt.label, s.attempt.result_key)
+        for s in record.students
+        if s.attempt
+    ]
 
 
 def _check_reading(reading: Reading, export: Path, platform: str | None) -> None:

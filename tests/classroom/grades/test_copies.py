@@ -97,3 +97,9 @@ def test_one_rare_function_among_common_ones_counts_only_where_nearly_all_agrees
         others | {"oda": with_bic(LOOPS), "tev": with_bic(LOOPS), "ula": with_bic(mixed)}
     )
     assert set(pairs) == {("oda", "tev")}
+
+
+def test_flags_last_from_run_to_run_and_follow_a_new_roster(flagged):
+    codes = {"oda": LOOPS, "tev": LOOPS}
+    assert flagged(codes) == flagged(codes) == {("oda", "tev"): 1}
+    assert flagged(codes, "id,group\noda,Red\ntev,Red\n") == {}
