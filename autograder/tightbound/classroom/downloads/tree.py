@@ -14,7 +14,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
-from tightbound.core.submission.unpacking import _is_clutter
+from tightbound.core.submission.unpacking import is_clutter
 from tightbound.errors import TightboundError
 from tightbound.text import encoding_of, inert
 
@@ -66,7 +66,7 @@ class Folder:
             for name, entry in sorted(folder.entries.items()):
                 if isinstance(entry, File):
                     yield (*above.parts, name), entry
-                elif not _is_clutter(above / name, self._holds):
+                elif not is_clutter(above / name, self._holds):
                     waiting.append((above / name, entry))
 
     def _holds(self, path: PurePosixPath) -> bool:

@@ -83,7 +83,7 @@ class Upload:
             folders[:] = sorted(
                 name
                 for name in folders
-                if not _is_clutter(here / name, lambda p: (root / p).exists())
+                if not is_clutter(here / name, lambda p: (root / p).exists())
             )
             self._count(len(folders) + len(names))
             for path in (Path(folder, name) for name in sorted([*names, *links])):
@@ -99,9 +99,9 @@ class Upload:
         exists: Callable[[PurePosixPath], bool],
         depth: int,
     ) -> None:
-        is_clutter = functools.cache(lambda path: _is_clutter(path, exists))
+        is_passed_over = functools.cache(lambda path: is_clutter(path, exists))
         for path, entry in listing:
-            if any(map(is_clutter, [path, *path.parents])):
+            if any(map(is_passed_over, [path, *path.parents])):
                 continue
             name = f"{prefix}{path}"
             is_wanted = bool(_CODE.fullmatch(path.name) or _ARCHIVE.fullmatch(path.name))
@@ -217,7 +217,7 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
         return file.read(member.file_size + 1)
 
 
-def _is_clutter(path: PurePosixPath, exists: Callable[[PurePosixPath], bool]) -> bool:
+def is_clutter(path: PurePosixPath, exists: Callable[[PurePosixPath], bool]) -> bool:
     """Whether a file or folder belongs to a tool, an environment or the release itself."""
     if path.name.startswith(".") or path.name in _CLUTTER:
         return True
