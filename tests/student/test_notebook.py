@@ -106,7 +106,7 @@ def test_a_check_shows_the_cause_the_line_and_a_small_case(run):
     run("""
         def e_step(X, phi, mus, Sigmas):
             log_p = log_joint(X, phi, mus, Sigmas)
-            return np.exp(log_p - logsumexp(log_p, axis=0, keepdims=True))
+            return np.exp(log_p - np.logaddexp.reduce(log_p, axis=0, keepdims=True))
     """)
     said = run('grader.check("e_step")')
     assert re.search(r"Look at cell \[\d+\] line 4: return np.exp", said)
@@ -163,9 +163,13 @@ MESSY = [
     "%%writefile -a tools.py\ndef same(x): return x * np.loadtxt('one.txt')",
     "%%writefile one.txt\n1",
     "import tools",
+    "import os, sys; os.makedirs('lib/parts'); sys.path.append(os.path.abspath('lib'))",
+    "for name in 'ab': open(f'lib/parts/{name}.py', 'w').write('ONE = 1')",
+    "import parts.a",
+    "import parts.b",
     "right_bic = bic",
     "\n\n%%time\ndef bic(*args):\n"
-    "    return tools.same(right_bic(*args)) * TABLE['half'] * calls * scale.by\n"
+    "    return tools.same(right_bic(*args)) * TABLE['half'] * calls * scale.by * parts.a.ONE\n"
     "1 / 0\ndef bic(*args): return 'never defined'",
     "def elbo(log_p, Q:\n    return 'a syntax error'",
     "x = sc3_w1; sc3_w1 = 0\nsc3_w1 += x; x = 'used again'",
@@ -180,7 +184,7 @@ def test_the_upload_grades_as_the_kernel_would_and_holds_no_trials(run, folder):
         run(cell)
     assert "Download hw2_em_upload.zip" in run("grader.export()", "text/html")
     upload = members(folder / "hw2_em_upload.zip")
-    assert set(upload) == {"hw2_em.ipynb", "one.txt"}
+    assert set(upload) == {"hw2_em.ipynb", "one.txt", "lib/parts/a.py", "lib/parts/b.py"}
     code = upload["hw2_em.ipynb"].decode()
     assert not re.search("never defined|syntax error|interrupted|slow trial|pandas", code)
     [result] = grade("hw2_em", folder / "hw2_em_upload.zip")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import io
 import sys
+import textwrap
 import zipfile
 from collections.abc import Mapping
 from pathlib import Path
@@ -43,7 +44,7 @@ def checked_contents(
     unanswered = written.unanswered(release, folder, from_cells)
     problems += [f"  {name}: not answered in writing" for name in unanswered]
     print(*problems or ["Nothing is missing, and no public check fails."], sep="\n")
-    print(wording.HIDDEN_REMAIN)
+    print(textwrap.fill(wording.HIDDEN_REMAIN, 80))
     return work.files | written.files(release, folder, from_cells)
 
 

@@ -6,6 +6,7 @@ import contextlib
 import inspect
 import itertools
 import json
+import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
@@ -35,7 +36,8 @@ class Kernel:
         self.name = f"{release.homework}.ipynb"
         self.runs = history.runs
         self._provided = release.recording.provided
-        modules = _own_modules() | {module_name(each.name) for each in self._provided.sources}
+        self._modules = _own_modules()
+        modules = {*self._modules, *(module_name(each.name) for each in self._provided.sources)}
         self.snapshot = Snapshot(self.runs, history.namespace, modules, release)
 
     def work(self, answers: Sequence[str]) -> Work:
@@ -63,7 +65,9 @@ class Kernel:
         notebook = _notebook(cells)
         source = read_source(self.name, notebook)
         upload, others = Upload({self.name: notebook}), []
-        for path in _files_named_in(source.all_parts, self.name):
+        imported = [path for path in self._modules.values() if path.is_file()]
+        texts = [*(p.text for p in source.all_parts), *(decode(p.read_bytes()) for p in imported)]
+        for path in sorted({*imported, *_files_named_in(texts, self.name)}):
             name = path.as_posix()
             upload.entries[name] = Entry(path.stat().st_size, path.read_bytes)
             if path.suffix in (".py", ".ipynb"):
@@ -100,9 +104,8 @@ def _notebook(cells: Iterable[Cell]) -> bytes:
     return json.dumps(document, indent=1).encode()
 
 
-def _files_named_in(parts: Iterable[Part], notebook: str) -> Iterator[Path]:
+def _files_named_in(texts: list[str], notebook: str) -> Iterator[Path]:
     """Not the whole working folder, which may be someone's home or have their Drive in it."""
-    texts = [part.text for part in parts]
     left = {
         path
         for path in Path().iterdir()
@@ -118,16 +121,15 @@ def _files_named_in(parts: Iterable[Part], notebook: str) -> Iterator[Path]:
                 yield path
 
 
-def _own_modules() -> set[str]:
-    """Those that were imported from the working folder."""
-    here = Path.cwd()
-    # Not with getattr, which would wake the modules that load lazily.
-    files = {n: inspect.getattr_static(m, "__file__", "") for n, m in list(sys.modules.items())}
-    return {
-        name
-        for name, file in files.items()
-        if isinstance(file, str)
-        and file.startswith(str(here))
-        and module_name(file.removeprefix(str(here))) == name
-        and name.partition(".")[0] not in _NOT_THE_STUDENTS
-    }
+def _own_modules() -> dict[str, Path]:
+    """The file of each module that was imported from the working folder or from below it."""
+    here, found = os.path.join(os.getcwd(), ""), {}
+    for name, module in list(sys.modules.items()):
+        # Not with getattr, which would wake the modules that load lazily.
+        file, package = inspect.getattr_static(module, "__file__", ""), name.partition(".")[0]
+        if isinstance(file, str) and file.startswith(here) and file.endswith(".py"):
+            path = Path(file.removeprefix(here))
+            is_installed = not {"site-packages", "dist-packages"}.isdisjoint(path.parts)
+            if not is_installed and package not in {*sys.stdlib_module_names, *_NOT_THE_STUDENTS}:
+                found[name] = path
+    return found

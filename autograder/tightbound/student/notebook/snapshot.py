@@ -6,6 +6,7 @@ as it stands, and of the statements that ran, only those are kept that the rest 
 
 from __future__ import annotations
 
+import bisect
 import sys
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
@@ -148,7 +149,8 @@ class Snapshot:
         while pending:
             name, when = pending.pop()
             reach.names.add(name)
-            for index in reversed([i for i in self._binders[name] if i < when]):
+            binders = self._binders[name]
+            for index in reversed(binders[: bisect.bisect_left(binders, when)]):
                 step = self._steps[index][1]
                 if index not in seen:
                     seen.add(index)

@@ -16,7 +16,7 @@ from tightbound.core.submission.parsing import Broken, parse
 from tightbound.core.submission.statements import DEFINITIONS, Statement, read_statements
 from tightbound.student.notebook.history import Run
 
-_ALWAYS_BIND = (*DEFINITIONS, ast.Import, ast.ImportFrom, ast.Assign, ast.Delete)
+_ALWAYS_BIND = (*DEFINITIONS, ast.ImportFrom, ast.Assign, ast.Delete)
 _LOADS = ("LOAD_NAME", "LOAD_GLOBAL")
 
 
@@ -85,7 +85,7 @@ def _step(span: range, nodes: list[ast.stmt], lines: list[str]) -> Step:
         span,
         statements,
         binds,
-        replaces=binds if all(isinstance(node, _ALWAYS_BIND) for node in nodes) else frozenset(),
+        replaces=binds if all(map(_replaces, nodes)) else frozenset(),
         reads_now=_named_by(outer if is_function else every, *_LOADS),
         reads_later=_named_by(every, "LOAD_GLOBAL"),
         alters=_named_by(every, "STORE_GLOBAL").union(*map(_stored_into, nodes))
@@ -93,6 +93,12 @@ def _step(span: range, nodes: list[ast.stmt], lines: list[str]) -> Step:
         is_function=is_function,
         is_plain_assignment=assigns and all(each.is_light for each in statements),
     )
+
+
+def _replaces(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Import):  # `import tools.a` still matters after `import tools.b`.
+        return all(alias.asname or "." not in alias.name for alias in node.names)
+    return isinstance(node, _ALWAYS_BIND)
 
 
 def _named_by(instructions: list[dis.Instruction], *operations: str) -> frozenset[str]:
