@@ -168,8 +168,12 @@ MESSY = [
     "import parts.a",
     "import parts.b",
     "right_bic = bic",
+    "def table(): return time.sleep(0.01) or np.ones(2)\nONES = table()",
+    "class Ones:\n    def first(self): return ONES[0]\nfirst = lambda: Ones().first()",
+    "same = first",
     "\n\n%%time\ndef bic(*args):\n"
-    "    return tools.same(right_bic(*args)) * TABLE['half'] * calls * scale.by * parts.a.ONE\n"
+    "    return tools.same(right_bic(*args)) * TABLE['half'] * calls * scale.by * parts.a.ONE"
+    " * same()\n"
     "1 / 0\ndef bic(*args): return 'never defined'",
     "def elbo(log_p, Q:\n    return 'a syntax error'",
     "x = sc3_w1; sc3_w1 = 0\nsc3_w1 += x; x = 'used again'",
@@ -186,7 +190,7 @@ def test_the_upload_grades_as_the_kernel_would_and_holds_no_trials(run, folder):
     upload = members(folder / "hw2_em_upload.zip")
     assert set(upload) == {"hw2_em.ipynb", "one.txt", "lib/parts/a.py", "lib/parts/b.py"}
     code = upload["hw2_em.ipynb"].decode()
-    assert not re.search("never defined|syntax error|interrupted|slow trial|pandas", code)
+    assert not re.search("never defined|syntax error|interrupted|slow trial|sleep|pandas", code)
     [result] = grade("hw2_em", folder / "hw2_em_upload.zip")
     assert is_perfect(result), result["notes"]
 

@@ -48,6 +48,7 @@ def explanation(review: Review) -> Iterator[str]:
         alike.setdefault((trial.failure.message, trial.failure.where), []).append(trial)
     for (message, where), (first, *others) in alike.items():
         assert first.failure
+        others = [trial for trial in others if trial.check.function]
         more = f", and {len(others)} more" if others else ""
         yield f"{message} (check: {first.check.title}{more})"
         where = "" if where in map(str, review.diagnosis.lines) else where

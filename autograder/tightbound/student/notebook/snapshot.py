@@ -52,7 +52,7 @@ class Snapshot:
             (run, step)
             for run in runs
             for step in finished_steps(run)
-            if step.is_function or not step.binds & reused
+            if step.is_definition or not step.binds & reused
         ]
         self._binders: dict[str, list[int]] = defaultdict(list)
         for index, (_, step) in enumerate(self._steps):
@@ -88,7 +88,7 @@ class Snapshot:
                 step = self._steps[index][1]
                 wanted |= step.reads
                 # An object may hold on to what it was built from, so a copy of that will not do.
-                rebuilt |= self._reach(step.reads_now, index).names
+                rebuilt |= self._reach(step.reads_now, index, calls=not step.is_alias).names
             if (len(wanted), len(rebuilt)) == before:
                 return kept, data
 
@@ -123,7 +123,7 @@ class Snapshot:
         """Goes back from the last step, with the names whose value at that point matters."""
         live, kept = set(names), set()
         for index, (run, step) in reversed(list(enumerate(self._steps))):
-            reach = self._reach(step.reads_now, index)
+            reach = self._reach(step.reads_now, index, calls=not step.is_alias)
             # Grading would stop such a step, after waiting for it.
             is_too_slow = run.seconds > self._rules.seconds
             if (
@@ -137,14 +137,16 @@ class Snapshot:
         return kept
 
     def _may_change(self, step: Step, reach: _Reach, live: set[str]) -> bool:
-        running = reach.steps if step.is_function else [step, *reach.steps]
+        if step.is_alias:
+            return bool(step.alters & live)
+        running = reach.steps if step.is_definition else [step, *reach.steps]
         return any(each.alters & live for each in running) or any(
             values.can_change(self._namespace.get(name), self._own_modules)
             for name in reach.names & live
         )
 
-    def _reach(self, names: Iterable[str], now: int) -> _Reach:
-        """All that the step at `now` can get at through these names."""
+    def _reach(self, names: Iterable[str], now: int, calls: bool = True) -> _Reach:
+        """All that the step at `now` can get at through these names, and by calling them."""
         reach, seen, pending = _Reach(set(), []), set(), [(name, now) for name in names]
         while pending:
             name, when = pending.pop()
@@ -157,7 +159,7 @@ class Snapshot:
                     reach.steps.append(step)
                     # What it read when it ran, and what its functions would read if called now.
                     pending += [(read, index) for read in step.reads_now]
-                    pending += [(read, now) for read in step.reads_later]
+                    pending += [(read, now) for read in step.reads_later if calls]
                 if name in step.replaces:
                     break
         return reach

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import dis
 import functools
+import inspect
 import re
 import textwrap
 from collections.abc import Iterator
@@ -31,7 +32,8 @@ class Step:
     reads_now: frozenset[str]
     reads_later: frozenset[str]  # In the functions that it defines, whenever they are called.
     alters: frozenset[str]  # As in `name[0] = 1`, `name.size = 1` and `global name`.
-    is_function: bool
+    is_definition: bool  # It only defines a function or a class.
+    is_alias: bool  # As in `new = old`, which calls nothing.
     is_plain_assignment: bool  # It calls nothing but NumPy or math.
 
     @property
@@ -79,18 +81,21 @@ def _step(span: range, nodes: list[ast.stmt], lines: list[str]) -> Step:
     outer = [each for code in codes for each in dis.get_instructions(code)]
     every = [each for code in codes for each in _instructions(code)]
     binds = _named_by(outer, "DELETE_NAME").union(*(each.binds for each in statements))
-    is_function = all(isinstance(node, ast.FunctionDef) for node in nodes)
+    assigned = [node.value if isinstance(node, ast.Assign) else node for node in nodes]
+    is_definition = all(isinstance(each, (*DEFINITIONS, ast.Lambda)) for each in assigned)
+    at_once = [each for code in codes for each in _instructions(code, functions=False)]
     assigns = all(isinstance(node, (ast.Assign, ast.AnnAssign)) for node in nodes)
     return Step(
         span,
         statements,
         binds,
         replaces=binds if all(map(_replaces, nodes)) else frozenset(),
-        reads_now=_named_by(outer if is_function else every, *_LOADS),
+        reads_now=_named_by(at_once if is_definition else every, *_LOADS),
         reads_later=_named_by(every, "LOAD_GLOBAL"),
         alters=_named_by(every, "STORE_GLOBAL").union(*map(_stored_into, nodes))
         & _named_by(every, "STORE_GLOBAL", *_LOADS),
-        is_function=is_function,
+        is_definition=is_definition,
+        is_alias=all(isinstance(each, ast.Name) for each in assigned),
         is_plain_assignment=assigns and all(each.is_light for each in statements),
     )
 
@@ -105,11 +110,17 @@ def _named_by(instructions: list[dis.Instruction], *operations: str) -> frozense
     return frozenset(each.argval for each in instructions if each.opname in operations)
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+def _instructions(code: CodeType, functions: bool = True) -> Iterator[dis.Instruction]:
+    """With those of its classes and comprehensions, and perhaps of its functions."""
     yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType) and (functions or not _is_function(inner)):
+            yield from _instructions(inner, functions)
+
+
+def _is_function(code: CodeType) -> bool:
+    is_named = code.co_name.isidentifier() or code.co_name == "<lambda>"
+    return is_named and bool(code.co_flags & inspect.CO_NEWLOCALS)
 
 
 def _stored_into(statement: ast.stmt) -> Iterator[str]:
