@@ -3,9 +3,11 @@
 from fractions import Fraction
 
 import pytest
-from support import REFERENCE, STUB, lost
+from support import REFERENCE, STUB, lost, quick_course, write_files
 
+from tightbound.course.files import BUNDLED
 from tightbound.grading import scoring
+from tightbound.grading.grader import Grader
 from tightbound.result import QuestionResult, Result
 
 
@@ -100,6 +102,20 @@ def test_a_later_function_is_never_replaced(grade_with):
             return m_step_map(X, W, 0)
     """
     assert list(lost(grade_with(code))) == ["m_step", "m_step_map"]
+
+
+def test_a_function_that_does_the_same_job_is_never_replaced(tmp_path):
+    code = (BUNDLED / "solutions" / "hw3_pca.py").read_text("utf-8")
+    code += """
+def pca_eig(*args):
+    raise NotImplementedError
+def pca_svd(*args):
+    return pca_eig(*args)
+"""
+    grader = Grader(quick_course().assignment("hw3_pca"))
+    result = grader.grade(write_files(tmp_path, {"hw3_pca.py": code}), grader.in_process())
+    assert result.questions["pca_svd"].score == 0
+    assert result.questions["pca_svd"].replaced == []
 
 
 def test_a_worker_cannot_have_the_reference_answer_its_own_question(grade_with):

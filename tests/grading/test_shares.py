@@ -1,0 +1,74 @@
+"""The rule that turns checks and a judgement into a share of the points."""
+
+from fractions import Fraction
+
+import pytest
+
+from tightbound.core.checking.check import Attempt, Check, Trial
+from tightbound.core.diagnosis.diagnose import Judgement
+from tightbound.core.findings import Failure
+from tightbound.course.settings import Credit
+from tightbound.grading import scoring
+
+KINDS = {"v": "value", "e": "edge", "i": "invariant", "h": "hard"}
+
+
+def attempt(checks):
+    """A letter for each check, by its kind. A capital passed."""
+    failure = Failure("value", "Wrong.")
+    return Attempt(
+        [
+            Trial(Check("f", "", KINDS[each.lower()]), failure=None if each.isupper() else failure)
+            for each in checks
+        ]
+    )
+
+
+@pytest.mark.parametrize(
+    "checks, share",
+    [("VEH", "1"), ("vEIH", "0"), ("Vve", "1/3"), ("VEh", "3/4"), ("VeHh", "1/2"), ("VHh", "7/8")],
+)
+def test_without_credit_the_checks_decide(checks, share):
+    judgement = Judgement("slip", "of a slip")
+    assert scoring.share_of(attempt(checks), judgement, None)[0] == Fraction(share)
+    assert scoring.share_of(attempt(checks), None, Credit())[0] == Fraction(share)
+
+
+@pytest.mark.parametrize(
+    "severity, share, text",
+    [
+        ("convention", "3/4", "75% of the points, because of that."),
+        ("slip", "1/2", "50% of the points, because of that."),
+        ("partial", "7/20", "35% of the points, because of that."),
+        ("idea_missing", "1/4", "25% of the points, because of that."),
+        (0.6, "3/5", "60% of the points, because of that."),
+        ("nothing", "0", "No points, because of that."),
+    ],
+)
+def test_a_judgement_gives_its_level(severity, share, text):
+    judgement = Judgement(severity, "of that", attempt("VV"))
+    assert scoring.share_of(attempt("vv"), judgement, Credit()) == (Fraction(share), text)
+
+
+def test_checks_that_would_still_fail_lower_the_level():
+    judgement = Judgement("slip", "of a slip", attempt("Vh"))
+    share, text = scoring.share_of(attempt("vh"), judgement, Credit())
+    assert share == Fraction(3, 8)
+    assert "falls to 37%" in text
+
+
+@pytest.mark.parametrize("checks, share", [("Vee", "1/3"), ("VVVVe", "3/4")])
+def test_work_that_is_right_on_ordinary_inputs_gets_the_lower_share(checks, share):
+    tried = attempt(checks)
+    judgement = Judgement("convention", "of a guard", tried)
+    assert scoring.share_of(tried, judgement, Credit())[0] == Fraction(share)
+
+
+def test_the_report_says_how_the_checks_decided():
+    assert scoring.share_of(attempt("V"), None, None)[1] == ""
+    assert scoring.share_of(attempt("vE"), None, None)[1].startswith("No points")
+    assert scoring.share_of(attempt("VVe"), None, None)[1].startswith("66% of the points")
+
+
+def test_a_score_is_rounded_down_to_a_hundredth():
+    assert scoring.score(1, Fraction(2, 3)) == 0.66
