@@ -88,9 +88,11 @@ class Attempt:
         ordinary = [t.failure for t in self.failed if t.failure and t.check.kind == "value"]
         if not ordinary:
             return not self.was_stopped
+        # A class may have some of its methods written. The line then says which one is not.
+        absent = (f for f in ordinary if f.rung in ("missing", "unwritten"))
         return (
             not self.was_stopped
-            and all(failure.rung not in ("missing", "unwritten") for failure in ordinary)
+            and all(failure.rung == "unwritten" and failure.line for failure in absent)
             and all(each.status != "unsendable" for each in calls)
             and not any(failure.cause == REFUSED_IMPORT for failure in ordinary)
             and not any(issubclass(error, _BREAKS_A_RULE) for error in errors)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,7 +55,19 @@ class Checker:
             return Attempt(list(self.run_all(checks, None, loaded)))
         session = self.session_for(loaded, replaced, fresh=fresh)
         session.allow(loaded.allowance.seconds * time_share)
-        return Attempt(list(self.run_all(checks, session, loaded)), replaced, session.printed)
+        trials = list(self.run_all(checks, session, loaded))
+        # Any code that always raises passes a check that only wants an exception.
+        values = [trial for trial in trials if trial.check.kind == "value"]
+        refusals = list(filter(self._wants_only_exceptions, values))
+        for trial in refusals if len(refusals) < len(values) else ():
+            trial.check = replace(trial.check, kind="edge", case="an input that it must refuse")
+        return Attempt(trials, replaced, session.printed)
+
+    def _wants_only_exceptions(self, trial: Trial) -> bool:
+        if not trial.failure and any(call.outcome.status == "value" for call in trial.calls):
+            return False
+        answers = (self.oracle.answer(call.function, call.args) for call in trial.calls)
+        return bool(trial.calls) and all(answer.status == "raised" for answer in answers)
 
     def session_for(
         self, loaded: Loaded, replaced: Sequence[str] = (), *, fresh: bool = False
@@ -151,7 +164,8 @@ class Checker:
             names = [] if script_in(call.args) else list(self.oracle.parameters(call.function))
             name = dict(enumerate(names)).get(call.outcome.changed[0], "")
             hint = (
-                f"`-=` and `{name or 'x'}[...] =` write into the caller's object. Make a new one."
+                f"`-=`, `{name or 'x'}[...] =` and methods such as `sort` write into the caller's "
+                "object. Make a new one."
             )
             message = (
                 f"{call.function} changed {f'its argument {name}' if name else 'an argument'}."

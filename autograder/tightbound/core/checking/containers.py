@@ -106,6 +106,17 @@ def is_well_formed(got: Any, like: Any) -> bool:
     )
 
 
+def leaves(value: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
+    """Each number or text in a value, with the keys that lead to it."""
+    if kind_of(value) in ("", "text", "bytes") or getattr(value, "ndim", 1) == 0:
+        yield path, np.asarray(value).item() if isinstance(value, np.ndarray) else value
+    elif isinstance(value, (set, frozenset)):
+        yield from (((*path, item), item) for item in value)
+    elif not isinstance(value, Opaque):
+        for key, item in _items(value):
+            yield from leaves(item, (*path, key))
+
+
 def _is_listed(value: Any) -> bool:
     return isinstance(value, Listed) and value.original is not None
 

@@ -82,6 +82,12 @@ def unwritten(name: str, caller: str = "") -> Failure:
     return Failure("unwritten", f"{name}{which} is not written yet.", cause=cause, subject=name)
 
 
+def partly_written(name: str, error: Raised, loaded: Loaded | None) -> Failure:
+    line = loaded.program.line(error.file, error.line) if loaded else None
+    message, cause = f"Part of {name} is not written yet.", unwritten(name).cause
+    return Failure("unwritten", message, line=line, cause=cause, subject=name)
+
+
 def failure_of(name: str, outcome: Outcome, loaded: Loaded | None) -> Failure:
     """Explains an outcome that holds no value. Only `detail` repeats what the worker said."""
     if outcome.status == "unsendable":

@@ -188,11 +188,14 @@ class StudentSide(Side):
         self.trial.calls.append(Call(name, args, outcome, times))
         if outcome.status != "value":
             failure = explain_errors.failure_of(name, outcome, self.loaded)
+            if failure.rung == "unwritten" and script and len(self.trial.calls) > 1:
+                failure = explain_errors.partly_written(name, outcome.value, self.loaded)
             if failure.rung == "raised" and (right or self._right(name, args)).status == "raised":
                 raise outcome.value.rebuilt(failure=failure)
             raise self._failed(failure)
         if right and right.status == "raised":
-            raise self._failed(Failure("value", f"{name} gives a result where it should raise."))
+            message = f"{name} gives a result where it should raise {right.value.kind}."
+            raise self._failed(Failure("value", message))
         return outcome.value, right.value if right else ...
 
 

@@ -103,8 +103,11 @@ def _judge(evidence: Evidence, causes: list[Cause], is_known: bool, found: Findi
         return Judgement("slip", "its values are right, and something else that is checked is not")
     if not all(trial.failure for trial in evidence.ordinary_trials):
         return Judgement("slip", "it is right on some ordinary inputs")
+    # Steps on text and whole numbers cannot be told right or wrong, so there the results speak.
+    if not found.wrong_steps and evidence.is_largely_right:
+        return Judgement("partial", "much of what it returns is right")
     if found.right_steps < 2 and not found.is_partly_mended:
-        return Judgement("nothing", "it works out too little that a right solution does")
+        return Judgement("nothing", "too few of its steps and results match a right solution's")
     if evidence.has_a_right_part:
         return Judgement("partial", "some of the values that it returns are right")
     if found.right_steps < found.wrong_steps / 2:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import itertools
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Any
@@ -12,6 +14,7 @@ import numpy as np
 from tightbound.core.checking.check import Attempt, Call, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array, close
+from tightbound.core.checking.containers import leaves
 from tightbound.core.diagnosis.relations import Pair
 from tightbound.core.findings import Failure
 from tightbound.core.messages.handles import Opaque
@@ -21,6 +24,7 @@ from tightbound.core.running.session import Outcome
 
 # Known mistakes run unguarded in the grader, and may square an axis's length.
 LONGEST_AXIS = 500
+_LEAVES = 200  # That are compared in one answer.
 
 
 def is_small(call: Call) -> bool:
@@ -108,6 +112,21 @@ class Evidence:
     @property
     def has_a_right_part(self) -> bool:
         return any(all(close(p.got, p.want) for p in pairs) for pairs in self.pairs.values())
+
+    @property
+    def is_largely_right(self) -> bool:
+        """Whether it gets a third of the entries that always giving the commonest would miss."""
+        right, due = 0, Counter[str]()
+        for call in self.ordinary:
+            if (answer := self.right(call)).status == "value":
+                given = call.outcome.value if call.outcome.status == "value" else None
+                got = dict(itertools.islice(leaves(given), 2 * _LEAVES))
+                for path, want in itertools.islice(leaves(answer.value), _LEAVES):
+                    if want is not None:
+                        due[repr(want)] += 1
+                        right += path in got and close(got[path], want)
+        guessed = max(due.values(), default=0)
+        return 3 * (right - guessed) >= due.total() - guessed > 0
 
     @cached_property
     def is_constant(self) -> bool:

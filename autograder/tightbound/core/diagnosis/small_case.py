@@ -29,9 +29,13 @@ def small_case(checker: Checker, session: Session, function: str) -> SmallCase |
             if outcome.changed or not checker.agree(Call(function, args, outcome), outcome, right):
                 got, want = _differently(outcome, right)
                 code = _as_code(function, list(checker.oracle.parameters(function)), args)
-                return SmallCase(
-                    code, f"{got}, and it changes an argument" if outcome.changed else got, want
-                )
+                if outcome.changed:
+                    got += ", and it changes an argument"
+                if not checker.agree(
+                    Call(function, args, outcome), outcome, session.call(function, args)
+                ):
+                    got += ", after earlier calls. The same call gives another result each time"
+                return SmallCase(code, got, want)
     return None
 
 

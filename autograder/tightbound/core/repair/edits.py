@@ -50,6 +50,9 @@ ACCUMULATION = _kind("wrong-update", "Should it add to the variable, or replace 
 PLACE = _kind("wrong-place", "It runs at the wrong moment. Check its indentation and its order.")
 STATEMENT = _kind("extra-statement", "What it does is not wanted here.")
 UPDATE = _kind("update-left-out", "Something that should also happen here does not.")
+UNGUARDED = _kind("condition-left-out", "Should this run in every case?")
 DIVISOR = _kind("other-convention", "Check what the docstring divides by.", "convention")
-GUARD = _kind("guard-too-large", "A guard or a ridge here changes the result.", "convention")
+GUARD = _kind(
+    "guard-too-large", "A guard, a ridge or a rounding here changes the result.", "convention"
+)
 COPY = _kind("needs-a-copy", "Two names share one array, and one of them changes it.")

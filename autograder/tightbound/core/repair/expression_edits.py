@@ -90,6 +90,14 @@ _OF_ARRAYS = {
 
 
 def replacements(site: Site, scope: Scope) -> Variants:
+    is_divisor = site.slot.field == "right" and isinstance(
+        getattr(site.slot.parent, "op", 0), ast.Div
+    )
+    for kind, new in _replacements(site, scope):
+        yield kinds.DIVISOR if is_divisor and kind is kinds.COUNT else kind, new
+
+
+def _replacements(site: Site, scope: Scope) -> Variants:
     node = site.node
     match node:
         case ast.Name():
@@ -143,7 +151,11 @@ def wrappings(site: Site, scope: Scope) -> Variants:
         yield from ((kinds.STEP, fill(text, node)) for text in _OF_OTHERS)
     if not is_read(node) or not _may_be_numbers(node, value):
         return
-    tables = [_OF_NUMBERS] if not value or not value.is_whole or _is_factor(site) else []
+    # Beside fractions, a whole number is a size or an index.
+    is_quantity = all(not v or v.is_whole or v == NOT_NUMBERS for v in scope.variables.values())
+    tables = (
+        [_OF_NUMBERS] if not value or not value.is_whole or _is_factor(site) or is_quantity else []
+    )
     tables += [table for axes, table in _OF_ARRAYS.items() if _may_have_axes(node, value, axes)]
     for table in tables:
         yield from ((kind, fill(text, node)) for kind, texts in table.items() for text in texts)
@@ -253,6 +265,9 @@ def _other_constants(node: ast.Constant, value: Any, site: Site) -> Variants:
         kind = {"axis": kinds.AXIS, "ddof": kinds.DIVISOR}.get(option, kinds.CONSTANT)
         others = [value + 1, value - 1, -value, value * 2, value / 2, 0, 1, -1, 2]
         others += [float("inf"), 100] if value > 10 else []
+        others += (
+            [float("-inf")] if value in (0, -1) and site.slot.field in ("value", "elts") else []
+        )
         if option == "axis" or site.slot.field == "slice":
             others = [0, 1, 2, -1, -2]
         yield from (

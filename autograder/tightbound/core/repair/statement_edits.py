@@ -48,12 +48,23 @@ def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
 
 
 def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
-    """A statement that should also run elsewhere, a stale variable, or a missing `return`."""
+    """A statement due elsewhere too or only at times, a stale variable, a missing `return`."""
     blocks = list(_blocks(unit.node, None))
     for block, statement in _statements(blocks):
         for target, body in _placed(statement, block, blocks):
             if target is not block and not isinstance(statement, (ast.Return, ast.For)):
                 yield Edit(kinds.UPDATE, unit, _missed_at(statement, body), [(target.slot, body)])
+        place = Slot(*block.slot[:2], block.body.index(statement))
+        used = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+        for name, seen in scope.variables.items():
+            if name in used and seen == NOT_NUMBERS and block.outer:
+                guarded = ast.copy_location(
+                    ast.If(
+                        ast.copy_location(ast.Name(name, ast.Load()), statement), [statement], []
+                    ),
+                    statement,
+                )
+                yield Edit(kinds.UNGUARDED, unit, statement.lineno, [(place, guarded)])
     for block in blocks:
         last = block.body[-1]
         for name in scope.variables if not block.outer and not isinstance(last, ast.Return) else ():
