@@ -70,7 +70,10 @@ def runs(folder: Path, pythons: list[str], submissions: dict[str, list[Path]]) -
     with busy_machine():
         scores = grade(sys.executable, submissions, "--jobs", "5")
     yield "five workers, and two busy loops a core", scores
-    for python, pins in [(pythons[0], ["numpy==1.26.4"]), *((each, []) for each in pythons)]:
+    for python, pins in [
+        (pythons[0], ["numpy==2.2.0", "scipy==1.15.0"]),
+        *((each, []) for each in pythons),
+    ]:
         installed = environment(folder, python, *pins)
         ask = "import numpy, sys; print(f'Python {sys.version[:4]}, NumPy', numpy.__version__)"
         yield (

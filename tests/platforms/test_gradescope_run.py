@@ -36,7 +36,7 @@ def test_what_is_seen_at_once_does_not_depend_on_hidden_inputs_or_keys(container
     edit(container.root / "source/solutions/tiny.py", "4242", "17")
     after = container.run({"my tiny.py": BLURTS}, ON_TIME)
 
-    assert (before["score"], after["score"]) == (4.66, 7.66)
+    assert (before["score"], after["score"]) == (3.5, 6.5)
     assert seen_at_once(before) == seen_at_once(after)
     for text in ("Graded my tiny.py", "not_installed", "saw 3.0", "ValueError: 3.0", "on time"):
         assert text in seen_at_once(before)
@@ -63,7 +63,9 @@ def test_a_late_run_is_penalised_closes_the_folders_and_imports_only_pins(contai
     imported = set(re.findall(r"(?m)^ *(?:import|from(?= \S+ import)) (\w+)", code))
     pinned = re.findall(r"(?m)^([\w-]+)==", (source / "requirements.txt").read_text())
     assert "numpy" in imported
-    assert imported - sys.stdlib_module_names <= {*pinned, "yaml", "tightbound"}
+    # pandas is imported only where a course's own tables turn up, and is then pinned with them.
+    assert imported - sys.stdlib_module_names <= {*pinned, "yaml", "tightbound", "pandas"}
+    assert not re.search(r"(?m)\| +pandas$", container.process.stderr)
 
 
 def test_an_unreadable_upload_gets_zero_and_the_reason(container):

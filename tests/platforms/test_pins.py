@@ -17,11 +17,10 @@ WITH_PANDAS = {
 }
 
 
-def test_a_package_of_the_reference_is_pinned_or_the_build_is_refused(tmp_path):
-    out = tmp_path / "out.zip"
-    with pytest.raises(TightboundError, match=r"tiny.py line 1 imports pandas.*packages: \[pandas"):
-        gradescope.build(tiny(tmp_path, WITH_PANDAS), out)
-    gradescope.build(tiny(tmp_path, WITH_PANDAS, {"packages": ["pandas"]}), out)
+def test_a_package_of_the_reference_is_allowed_and_pinned_without_being_listed(tmp_path):
+    out, assignment = tmp_path / "out.zip", tiny(tmp_path, WITH_PANDAS)
+    assert assignment.rules.packages == ["pandas"]
+    gradescope.build(assignment, out)
     lines = zipfile.ZipFile(out).read("requirements.txt").decode().splitlines()
     assert {"pandas", "pytz", "python-dateutil"} <= {line.partition("==")[0] for line in lines}
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -89,11 +90,14 @@ class Assignment:
         own = self.settings.tolerance.model_dump(exclude_unset=True)
         return self.course.settings.tolerance.model_copy(update=own)
 
-    @property
+    @functools.cached_property
     def packages(self) -> list[str]:
         """The import names that student code may use, besides those that every grader has."""
+        from tightbound.course.packages import implied_packages
+
         is_own = "packages" in self.settings.model_fields_set
-        return (self.settings if is_own else self.course.settings).packages
+        listed = (self.settings if is_own else self.course.settings).packages
+        return list(dict.fromkeys([*listed, *implied_packages(self)]))
 
     @property
     def refused_imports(self) -> list[str]:

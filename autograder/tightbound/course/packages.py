@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib.metadata import packages_distributions
 
 from tightbound.core.loading import inert
@@ -20,8 +20,7 @@ _DISTRIBUTIONS = {"pandas": "pandas", "sklearn": "scikit-learn"}
 def imported_in_grading(assignment: Assignment) -> dict[str, str]:
     """The listed packages and those that the graders import, each with a place that asks for it."""
     files = assignment.grader_files()
-    parts = {part for path in files for part in path.relative_to(assignment.course.root).parts}
-    own = {part.removesuffix(".py") for part in parts} | {"tightbound", *sys.stdlib_module_names}
+    own = {*_own_modules(assignment), "tightbound", *sys.stdlib_module_names}
     found = {
         name: f"{path} line {line}"
         for path in files
@@ -32,24 +31,21 @@ def imported_in_grading(assignment: Assignment) -> dict[str, str]:
     return found | dict.fromkeys(assignment.packages, str(assignment.course.root / "grading.yml"))
 
 
-def unlisted_imports(assignment: Assignment) -> Iterator[str]:
-    """A problem for each package that the reference's answers use and students could not."""
-    reference = Outline(assignment.reference)
-    provided = (name.partition("/")[0].removesuffix(".py") for name in assignment.provided_files())
-    allowed = {
-        *sys.stdlib_module_names,
-        *PACKAGES,
-        *inert.PACKAGES,
-        *assignment.packages,
-        *provided,
-    }
-    for used in reference.reach(assignment.settings.questions):
-        for name, line in imports_in(reference.binders[used]).items():
-            if name not in allowed:
-                yield (
-                    f"{reference.path} line {line} imports {name}, which grading would lack. Add "
-                    f"`packages: [{name}]` to the assignment at {assignment.place_of()}."
-                )
+def implied_packages(assignment: Assignment) -> list[str]:
+    """Those that the stub or the reference's answers import, so that students need them too."""
+    usual = {*sys.stdlib_module_names, *PACKAGES, *inert.PACKAGES, *assignment.refused_imports}
+    names = imports_of(assignment.stub).keys() - usual
+    if imports_of(assignment.reference).keys() - usual:
+        reference = Outline(assignment.reference)
+        for used in reference.reach(assignment.settings.questions):
+            names |= imports_in(reference.binders[used]).keys() - usual
+    return sorted(names - _own_modules(assignment)) if names else []
+
+
+def _own_modules(assignment: Assignment) -> set[str]:
+    root = assignment.course.root
+    parts = {part for path in assignment.grader_files() for part in path.relative_to(root).parts}
+    return {part.removesuffix(".py") for part in parts}
 
 
 def distributions_of(names: Iterable[str], place: str) -> list[str]:

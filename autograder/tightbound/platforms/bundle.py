@@ -14,7 +14,6 @@ import yaml
 
 from tightbound.course import policy
 from tightbound.course.files import Assignment, Course
-from tightbound.course.packages import unlisted_imports
 from tightbound.errors import KitFault, TightboundError
 from tightbound.grading.batch import grade_all
 from tightbound.grading.solutions import Solutions
@@ -29,8 +28,6 @@ def course_files(assignment: Assignment) -> dict[str, bytes]:
     """A course that holds only this assignment. Raises if its graders are broken."""
     course = assignment.course
     policy.deadline(course.settings.policy, assignment.settings)  # A due date needs a time zone.
-    for problem in unlisted_imports(assignment):
-        raise TightboundError(f"No zip was written. {problem}")
     settings = course.settings.model_dump(mode="json", exclude_unset=True)
     settings["assignments"] = {assignment.name: settings["assignments"][assignment.name]}
     files = {"grading.yml": yaml.safe_dump(settings, sort_keys=False).encode()}

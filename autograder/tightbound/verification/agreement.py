@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 from tightbound.course.mentions import files_in
 from tightbound.course.outline import Definition, Outline
-from tightbound.course.packages import unlisted_imports
 from tightbound.course.settings import line_of_key, read_entries
 from tightbound.grading.grader import Grader
 from tightbound.grading.questions import is_defined
@@ -20,7 +19,6 @@ from tightbound.release.stub import bare_parameters
 def disagreements(grader: Grader, sources: Sources) -> Iterator[str]:
     """One string for each thing compared, empty where it agrees."""
     assignment = grader.assignment
-    yield from unlisted_imports(assignment)
     yield from _stubs(grader, sources)
     for name in grader.questions:
         cure = f"Add a test named test_{name}__* to {assignment.public}."
