@@ -4,7 +4,7 @@ import itertools
 import re
 
 import pytest
-from support import REFERENCE, STUB
+from support import REFERENCE
 
 from classroom.helpers import read_rows, scores, work, write_tree
 from tightbound.classroom.grades.copies import MIN_SHARE
@@ -14,6 +14,8 @@ from tightbound.course.files import BUNDLED, Course
 
 ASSIGNMENT = Course.find(BUNDLED).assignment("hw2_em")
 LOOPS, SCIPY = (path.read_text("utf-8") for path in ASSIGNMENT.alternatives[:2])
+# With no other question in the stub, the release gives none of the reference away.
+STUB = "".join(f"def {name}():\n    raise NotImplementedError\n" for name in ("fit_gmm", "bic"))
 
 
 @pytest.fixture
@@ -103,3 +105,23 @@ def test_flags_last_from_run_to_run_and_follow_a_new_roster(flagged):
     codes = {"oda": LOOPS, "tev": LOOPS}
     assert flagged(codes) == flagged(codes) == {("oda", "tev"): 1}
     assert flagged(codes, "id,group\noda,Red\ntev,Red\n") == {}
+
+
+def test_a_solution_that_the_release_gives_away_does_not_count(school):
+    steps = "".join(f"    x = x.a{n}(1).b{n}() + {n}\n" for n in range(30))
+    code = f'def f(x):\n{steps}    return x\n\ndef g(x):\n    """The second."""\n    return f(x)\n'
+    write_tree(school.course, {"solutions/hw2_em.py": code})
+    school.grade({"oda.py": work(code=code)})
+    assert [row[:2] for row in read_rows(school.out / "similar.csv")[1:]] == [["oda", "solutions"]]
+    school.block["questions"] = {"g": 4, "h": 1}
+    write_tree(school.course, {"solutions/hw2_em.py": f'{code}\ndef h():\n    """The third."""\n'})
+    school.grade({"oda.py": work(code=code)})
+    assert read_rows(school.out / "similar.csv")[1:] == []
+
+
+def test_copies_are_found_in_a_course_that_cannot_be_released(school, flagged):
+    undocumented = f"{REFERENCE}\ndef bic(X):\n    return 0\n"
+    write_tree(
+        school.course, {"solutions/hw2_em.py": undocumented, "student_template/hw2_em.py": ""}
+    )
+    assert flagged({"oda": LOOPS, "tev": LOOPS}) == {("oda", "tev"): 1}

@@ -13,8 +13,12 @@ from scipy.sparse import csr_array
 
 from tightbound.classroom.grades.fingerprints import fingerprints
 from tightbound.classroom.roster.matching import Student
+from tightbound.core.checking.forms import Forms
 from tightbound.core.findings import Part
 from tightbound.course.files import Assignment
+from tightbound.course.outline import Outline
+from tightbound.errors import TightboundError
+from tightbound.release.fitting import fit_stub
 from tightbound.result import Result
 from tightbound.text import decode
 
@@ -42,12 +46,23 @@ def _code_of(path: Path) -> list[Part]:
     return [Part(path.name, decode(path.read_bytes()))]
 
 
+def _given_runs(assignment: Assignment) -> set[str]:
+    """Those of the stub as released, which can hold the solution of a left-out question."""
+    try:
+        text = fit_stub(assignment, Forms(assignment.forms)).text
+    except TightboundError:  # A course that `release` refuses can still be graded.
+        return set(fingerprints(_code_of(assignment.stub), assignment.settings.questions))
+    # Every definition, since a blank question calls none of the helpers that it is given.
+    names = Outline(assignment.stub, text).definitions
+    return set(fingerprints([Part(assignment.stub.name, text)], names))
+
+
 def find_copies(
     assignment: Assignment, students: list[Student], result_of: Callable[[str], Result]
 ) -> list[Pair]:
     """The closest first."""
     questions = assignment.settings.questions
-    given = fingerprints(_code_of(assignment.stub), questions)
+    given = _given_runs(assignment)
     columns: dict[str, int] = {}
 
     def runs_in(code: list[Part]) -> list[int]:
