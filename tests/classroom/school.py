@@ -45,6 +45,7 @@ class School:
         self.root, self.out = root, root / "out"
         self.seen = []  # The file names of each submission that reached the engine.
         self.stop_after = None
+        self.notes = []  # From loading, for every submission.
         self.course_settings = {}
         self.policy = {"time_zone": "America/Chicago", "late_percent_per_day": 10}
         self.block = {"title": "Mixtures", "questions": {"f": 6, "g": 4}, "written": {"proof": 5}}
@@ -111,6 +112,8 @@ class School:
                 )
                 question.lines = [Line("hw2_em.py", number) for number in faulty]
                 question.fingerprint, question.staff_printed = fingerprint, "SECRET"
-                question.reasoning = "THE REASONING"
+                question.reasoning, question.credit = "THE REASONING", "THE SHARE"
         parts = [Part("hw2_em.py", code or "pass")]
-        return Result("hw2_em", path, "graded", questions, file="hw2_em.py", code=parts)
+        return Result(
+            "hw2_em", path, "graded", questions, file="hw2_em.py", notes=self.notes, code=parts
+        )

@@ -82,6 +82,10 @@ class Policy(BaseModel):
         return self
 
     @property
+    def penalizes_lateness(self) -> bool:
+        return self.late_percent_per_day > 0 or self.max_late_days is not None
+
+    @property
     def zone(self) -> ZoneInfo:
         if self.time_zone is None:
             raise TightboundError(

@@ -82,6 +82,22 @@ def test_without_times_no_penalty_is_guessed_and_staff_can_enter_one(school):
     assert (row["score"], row["late_penalty"], row["notes"]) == ("8", "2", "")
 
 
+@pytest.mark.parametrize(
+    ("penalty", "score"),
+    [({}, "10"), ({"max_late_days": 0}, "0"), ({"late_percent_per_day": 5}, "9")],
+)
+def test_late_days_are_asked_for_only_where_they_count(school, penalty, score):
+    school.policy = {"time_zone": "America/Chicago"} | penalty
+    school.block["due"] = "2001-01-01"
+    files = {"oda_LATE_481_9001_hw2_em.py": work()}
+    notes = school.grade(files)["481"]["notes"]
+    assert "marks it late" in notes and "cost no points" not in school.notices
+    assert ("Enter late days" in notes) == ("Enter late days" in school.notices) == bool(penalty)
+    enter(school.out / "marks.csv", "481", late_days="2")
+    assert school.grade(files)["481"]["score"] == score
+    assert ("cost no points" in school.notices) == (not penalty)
+
+
 def test_an_interrupted_run_goes_on_where_it_stopped(school):
     school.stop_after = 2
     with pytest.raises(KeyboardInterrupt):

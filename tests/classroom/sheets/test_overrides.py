@@ -35,6 +35,15 @@ def test_everyone_is_those_with_a_result_and_an_own_override_comes_first(school)
     assert "Unclear handout" in school.page("feedback/oda.html")
 
 
+@pytest.mark.parametrize(("score", "is_changed"), [(4, True), (1, False)])
+def test_the_autograders_share_is_not_shown_under_a_changed_score(school, score, is_changed):
+    override(school.out, f"oda,,f,{score},Looked at again")
+    school.grade(FILES, ROSTER)
+    page = school.page("feedback/oda.html")
+    assert ("THE SHARE" in page) != is_changed
+    assert ("the staff changed that" in page) == is_changed
+
+
 def test_an_override_for_everyone_lowers_nobody(school):
     override(school.out, "everyone,,f,3,Half was unclear")
     grades = school.grade(FILES, ROSTER)

@@ -163,7 +163,8 @@ def _oddities(grade: Grade, result: Result | None) -> Iterator[str]:
     if attempt.lacks_code:
         yield "Version 0.1.0 graded it and kept no code. To grade it again, pass its download."
     if attempt.marked_late and grade.timing.lateness is None:
-        yield "Canvas marks it late, with no time. Enter late days in the marks sheet."
+        advice = " Enter late days in the marks sheet." if grade.timing.is_penalized else ""
+        yield f"Canvas marks it late, with no time.{advice}"
     if grade.student.person.draft:
         yield "Moodle holds it as a draft that was never submitted."
     if result.status != "graded":
@@ -176,4 +177,6 @@ def _oddities(grade: Grade, result: Result | None) -> Iterator[str]:
         else:
             yield f"{result.file} has nothing filled in. Is it the right file?"
     if result.notes and result.score < result.max_score:
-        yield f"{result.notes[0].text} `{result.notes[0].where}`"
+        note = result.notes[0]
+        subject = f"One line of their code (`{note.where}`)" if note.where else "Their files"
+        yield f"{subject}: {note.text}"

@@ -19,6 +19,7 @@ class Timing:
     submitted: datetime | None = None
     due: datetime | None = None
     lateness: policy.Lateness | None = None  # None where it is unknown, or nothing is due.
+    is_penalized: bool = False  # Whether late days can cost points in this course.
 
 
 def time_class(
@@ -42,7 +43,12 @@ def time_class(
             lateness = policy.late_by(rules, entered_days)
         elif due and submitted:
             lateness = policy.lateness(rules, due, submitted)
-        timings[student] = Timing(submitted, due, lateness)
+        timings[student] = Timing(submitted, due, lateness, rules.penalizes_lateness)
+    if not rules.penalizes_lateness and any(book.of(student).late_days for student in students):
+        notices.append(
+            "The late days in the marks sheet cost no points, because grading.yml has no late "
+            "penalty. To take one, set late_percent_per_day or max_late_days under policy."
+        )
     return timings, notices + _doubts(by_clock, rules)
 
 
@@ -79,7 +85,8 @@ def _extensions(
 
 def _doubts(times: dict[Student, datetime | None], rules: policy.Policy) -> list[str]:
     notices = []
-    if untimed := sum(time is None for time in times.values()):
+    untimed = sum(time is None for time in times.values())
+    if untimed and rules.penalizes_lateness:
         notices.append(
             f"The download carries no time for {untimed} of {len(times)} submissions, so they got "
             "no late penalty. Enter late days in the marks sheet."
