@@ -42,7 +42,8 @@ def _cells(sources: Sources, embedded: Embedded) -> Iterator[Cell]:
     for name, experiment in sources.experiments.items():
         text = f"### {experiment.title}\n\n{experiment.description}"
         if experiment.takes:
-            text += f"\n\nTo bring your own, add the path of {experiment.takes} after `globals()`."
+            text += f"\n\nYou can bring your own: {experiment.takes}. "
+            text += "Add each file's path, in quotes, as an argument after `globals()`."
         yield _text(text)
         yield _code(f"experiments.{name}(globals())")
     yield _text(fill("hand_in.md", sources))
