@@ -3,8 +3,18 @@ from datetime import datetime, timedelta, timezone
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pydantic import ValidationError
 
-from tightbound.course.policy import Lateness, Policy, Schedule, deadline, lateness, quota
+from tightbound.course.policy import (
+    Lateness,
+    Policy,
+    Schedule,
+    deadline,
+    late_by,
+    lateness,
+    plain_id,
+    quota,
+)
 from tightbound.course.settings import read_settings
 from tightbound.errors import TightboundError
 
@@ -103,3 +113,92 @@ def test_a_bad_setting_is_refused_with_its_place(tmp_path, policy, keys, message
     )
     with pytest.raises(TightboundError, match=message):
         read_settings(path)
+
+
+@pytest.mark.parametrize(
+    ("setting", "allowed", "refused"),
+    [
+        ("grace_minutes", [0, 1439], [-1, 1440, "5", True]),
+        ("late_percent_per_day", [0, 1, 1.5, 100], [-1, 100.5, 101, "5", True]),
+        ("max_late_days", [None, 0], [-1, "5", True]),
+        ("submissions_per_day", [None, 1], [0, "5", True]),
+    ],
+)
+def test_a_setting_keeps_to_its_bounds_and_its_type(setting, allowed, refused):
+    for value in allowed:
+        assert getattr(Policy(time_zone="UTC", **{setting: value}), setting) == value
+    for value in refused:
+        with pytest.raises(ValidationError, match=setting):
+            Policy(time_zone="UTC", **{setting: value})
+
+
+def test_by_default_there_is_no_grace_penalty_or_limit():
+    policy = Policy(time_zone=None)
+    assert (policy.grace_minutes, policy.submissions_per_day) == (0, None)
+    assert late_by(policy, 400) == Lateness(400, 0)
+    assert (Lateness().days, Lateness().penalty(80)) == (0, 0)
+
+
+@pytest.mark.parametrize(("fraction", "percent"), [(0.01, 1), (0.5, 50), (0.99, 99)])
+def test_a_fraction_is_not_taken_for_a_percentage(fraction, percent):
+    with pytest.raises(ValidationError, match=rf"percentage: for {percent}%, write {percent} "):
+        Policy(late_percent_per_day=fraction)
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        ("2031-02-10T20:00", "2031-02-10 20:00"),
+        ("2031-02-10 20:00:30.5", "2031-02-10 20:00:30.500"),
+        ("2031-02-10 20:00Z", "2031-02-10 20:00+00:00"),
+        ("2031-02-10 20:00 +0530", "2031-02-10 20:00+05:30"),
+    ],
+)
+def test_a_due_date_is_written_year_first(written, meant):
+    assert Schedule(due=written).due == at(meant)
+
+
+@pytest.mark.parametrize("due", ["2031-02-10 8:00", "2031-02-10 08:00 pm", "10-02-2031 20:00", 5])
+def test_another_form_of_date_is_refused(due):
+    with pytest.raises(ValidationError, match="should read like 2031-02-10 23:59"):
+        Schedule(due=due)
+
+
+def test_lateness_in_words():
+    assert [str(late_by(CHICAGO, days)) for days in range(3)] == [
+        "on time",
+        "1 day late, 10% off",
+        "2 days late, 20% off",
+    ]
+    assert str(late_by(Policy(), 1)) == "1 day late, no penalty"
+
+
+def test_the_percentage_is_exact_and_stops_at_all_the_points():
+    assert late_by(Policy(late_percent_per_day=1.1), 3).percent == 3.3
+    assert late_by(Policy(late_percent_per_day=1.000001), 1).percent == 1.000001
+    assert [late_by(CHICAGO, days).percent for days in (9, 10, 11)] == [90, 100, 100]
+
+
+@pytest.mark.parametrize(
+    ("submitted", "days"),
+    [
+        ("2031-10-01 20:00-05:00", 0),
+        ("2031-11-02 20:00-06:00", 1),
+        ("2031-11-11 20:00-06:00", 10),
+        ("2031-11-11 20:01-06:00", 11),
+    ],
+)
+def test_early_work_has_no_late_days_and_a_last_minute_starts_no_new_one(submitted, days):
+    assert lateness(CHICAGO, at("2031-11-01 20:00"), at(submitted)).days == days
+
+
+def test_an_id_is_the_same_after_a_spreadsheet_has_saved_it():
+    written = [" 0071 ", "71.0", "000", " Ann@X.edu "]
+    assert [plain_id(who) for who in written] == ["71", "71", "0", "ann@x.edu"]
+
+
+def test_the_days_last_submission_is_within_the_limit_and_only_earlier_ones_count():
+    policy = Policy(time_zone="America/Chicago", submissions_per_day=2)
+    times = [at(f"2031-02-10 {hour}:00") for hour in (10, 11, 12)]
+    places = [quota(policy, time, times) for time in times]
+    assert [(q.number, q.exceeded) for q in places] == [(1, False), (2, False), (3, True)]
