@@ -24,7 +24,8 @@ assignments:
 
 
 def assignment(folder, name, files=()):
-    write_files(folder, {"grading.yml": SETTINGS, **dict(files)})
+    blank = {f"solutions/{name}.py": "", f"student_template/{name}.py": ""}
+    write_files(folder, {"grading.yml": SETTINGS, **blank, **dict(files)})
     return Assignment(Course.find(folder), name)
 
 

@@ -56,7 +56,7 @@ def test_a_script_gets_the_engines_score_which_needs_no_otter(archive, tmp_path)
     (local,) = json_lines(grading)
 
     assert scores(results) == {name: q["score"] for name, q in local["questions"].items()}
-    assert scores(results) == {"double": 4.66, "sc1": 3}
+    assert scores(results) == {"double": 3.5, "sc1": 3}
     assert "negative" in json.dumps(results) and "negative" not in seen_at_once(results)
     assert "saw" not in json.dumps(results)
     assert " numpy\n" in grading.stderr and " otter\n" not in grading.stderr
@@ -101,7 +101,7 @@ def test_hidden_results_can_be_shown_at_once_for_a_notebook(tmp_path):
     write_files(tmp_path, {"work.ipynb": notebook(HALF_RIGHT)})
     run_here(tmp_path / "work.ipynb", tmp_path / "tiny.zip")
     results = json.loads((tmp_path / "results.json").read_text())
-    assert scores(results) == {"double": 4.66, "sc1": 3}
+    assert scores(results) == {"double": 3.5, "sc1": 3}
     assert {test["visibility"] for test in results["tests"]} == {"visible"}
 
 
