@@ -24,13 +24,14 @@ assignments:
 
 
 def assignment(folder, name, files=()):
-    blank = {f"solutions/{name}.py": "", f"student_template/{name}.py": ""}
-    write_files(folder, {"grading.yml": SETTINGS, **blank, **dict(files)})
+    write_files(folder, {"grading.yml": SETTINGS, **dict(files)})
     return Assignment(Course.find(folder), name)
 
 
 def test_an_assignment_overrides_only_what_it_sets(tmp_path):
-    plain, own, free = (assignment(tmp_path, name) for name in ("plain", "own", "free"))
+    names = ("plain", "own", "free")
+    blank = {f"{top}/{name}.py": "" for top in ("solutions", "student_template") for name in names}
+    plain, own, free = (assignment(tmp_path, name, blank) for name in names)
     assert (plain.rules.seconds, plain.packages) == (5, ["pandas"])
     assert (own.rules.seconds, own.limits.memory_mb) == (10, 100)
     assert (own.tolerance.rtol, own.tolerance.atol, plain.tolerance.atol) == (1e-3, 0, 1e-5)
