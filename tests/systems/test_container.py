@@ -135,7 +135,7 @@ def test_a_broken_course_is_named_by_the_users_path(home):
     arguments = ["grade", "hw2_em", "a.py", "--course", "course"]
     status, output, errors = call(AS_A_MAC, *arguments, cwd=home)
     assert (status, output) == (3, "")
-    assert f'File "{course}/solutions/hw2_em.py", line 1' in errors
+    assert f"{course}/solutions/hw2_em.py line 1: invalid syntax" in errors
 
 
 PEEK = """
@@ -177,7 +177,8 @@ def test_the_container_has_no_network_one_writable_folder_and_ends_with_its_user
     sleeper = REFERENCE + "\nimport time\ndef bic(*arguments):\n    time.sleep(600)\n"
     copy_course(home, cpu_seconds=600)
     write_files(home, {"class/oda.py": sleeper})
-    command = [*AS_A_MAC, "class", "hw2_em", "class", "--out", "out"]
+    in_the_background = ["sh", "-c", 'trap "" INT; exec "$@"', "sh"]
+    command = [*in_the_background, *AS_A_MAC, "class", "hw2_em", "class", "--out", "out"]
     with subprocess.Popen(command, cwd=home, start_new_session=True) as process:
         try:
             name = wait_for(lambda: run("podman", "ps", "--quiet").strip())

@@ -67,12 +67,14 @@ def _side_by_side(
     from concurrent.futures.process import BrokenProcessPool
 
     context = multiprocessing.get_context("fork")
-    seats = context.SimpleQueue()
-    for seat in range(len(runners)):
-        seats.put(seat)
+    unclaimed = context.SimpleQueue()
+    for index in range(len(runners)):
+        unclaimed.put(index)
     gc.freeze()
     others = set(multiprocessing.active_children())
-    pool = ProcessPoolExecutor(len(runners), context, _take_seat, (grader, runners, seats, public))
+    pool = ProcessPoolExecutor(
+        len(runners), context, _take_a_runner, (grader, runners, unclaimed, public)
+    )
     pending: deque[Future[Result]] = deque()
     try:
         for path in paths:
@@ -91,13 +93,13 @@ def _side_by_side(
         gc.unfreeze()
 
 
-def _take_seat(grader: Grader, runners: Sequence[Runner], seats: Any, public: bool) -> None:
+def _take_a_runner(grader: Grader, runners: Sequence[Runner], unclaimed: Any, public: bool) -> None:
     from tightbound.sandbox import libc
 
     global _this_process
     libc.die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    _this_process = grader, runners[seats.get()], public
+    _this_process = grader, runners[unclaimed.get()], public
 
 
 def _grade(path: Path) -> Result:

@@ -20,6 +20,8 @@ from tightbound.platforms.container.job import Job
 
 def run_job() -> None:
     job = Job(**json.loads(sys.stdin.readline()))
+    # SIGINT is what stops the job, and a command started in the background ignores it.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     if child := os.fork():
         _supervise(child, job)
     os.environ.update(job.environment)
