@@ -162,7 +162,7 @@ def print_table(tools: Sequence[Tool], rows: dict[str, list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batch", type=int, default=40, help="submissions in the batch")
+    parser.add_argument("--batch", type=int, default=60, help="submissions in the batch")
     parser.add_argument("--repeats", type=int, default=5, help="cold runs to take the median of")
     parser.add_argument("--only", choices=["speed", "misbehaviour"])
     options = parser.parse_args()
@@ -177,7 +177,7 @@ def main() -> None:
         kinds = (Tightbound, Otter, QuickestOtter, Nbgrader, Pytest, Floor)
         tools: list[Tool] = [kind(Path(scratch), checks, numbers) for kind in kinds]
         if options.only != "misbehaviour":
-            speed(tools, options.batch, options.repeats)
+            speed([t for t in tools if type(t) is not Otter], options.batch, options.repeats)
         if options.only != "speed":
             misbehaviour([t for t in tools if not isinstance(t, (QuickestOtter, Floor))])
 
