@@ -49,6 +49,8 @@ def install_peers() -> None:
         ]
         peers = ["otter-grader==7.0.0", "nbgrader==0.9.6", "ipykernel"]
         subprocess.run([PEERS / "pip", "install", "-q", *peers, *same], check=True)
+        # nbgrader brings this optional package, which adds two seconds to each import of nbformat.
+        subprocess.run([PEERS / "pip", "uninstall", "-qy", "rfc3987-syntax"], check=True)
 
 
 def run(tool: Tool, sources: Sequence[str], memory: bool = False) -> tuple[Measured, list[Scores]]:
@@ -93,7 +95,7 @@ def speed(tools: Sequence[Tool], batch: int, repeats: int) -> None:
         for tool in tools:
             alone[tool.name].append(run_right(tool, 1))
     batches = {tool.name: run_right(tool, batch) for tool in tools}
-    wrong = {tool.name: run_wrong(tool, batch) for tool in tools}
+    wrong = {t.name: run_wrong(t, batch) for t in tools if isinstance(t, (Tightbound, Otter))}
     walls = {name: statistics.median(m.wall for m in runs) for name, runs in alone.items()}
     rows = {
         "one, cold: wall s": [f"{wall:.2f}" for wall in walls.values()],
@@ -101,7 +103,9 @@ def speed(tools: Sequence[Tool], batch: int, repeats: int) -> None:
         "one, cold: peak MB": [f"{megabytes:.0f}" for megabytes in memory.values()],
         f"batch of {batch}: wall s": [f"{m.wall:.1f}" for m in batches.values()],
         f"batch of {batch}: CPU s each": [f"{m.cpu / batch:.3f}" for m in batches.values()],
-        f"{batch} wrong ones: wall s": [f"{m.wall:.1f}" for m in wrong.values()],
+        f"{batch} wrong ones: wall s": [
+            f"{wrong[n].wall:.1f}" if n in wrong else "" for n in walls
+        ],
         "batch of 8: peak MB": [
             f"{run_right(tool, 8, memory=True).megabytes:.0f}" for tool in tools
         ],
@@ -162,7 +166,7 @@ def print_table(tools: Sequence[Tool], rows: dict[str, list[str]]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--batch", type=int, default=60, help="submissions in the batch")
+    parser.add_argument("--batch", type=int, default=40, help="submissions in the batch")
     parser.add_argument("--repeats", type=int, default=5, help="cold runs to take the median of")
     parser.add_argument("--only", choices=["speed", "misbehaviour"])
     options = parser.parse_args()
