@@ -78,7 +78,7 @@ def test_an_override_reaches_the_grades_and_a_failed_save_is_shown(page, server,
         page.get_by_role("button", name="Set the score").click()
     page.goto(f"{server.address}q/proof/next")
     server.send_signal(signal.SIGINT)
-    assert server.wait() == 0
+    assert server.wait(60) == 0
     assert sorted(scores(read_grades(out)).values()) == ["10", "5", "5"]
     page.keyboard.press("a")
     expect(page.locator("#mark .status")).to_contain_text("Not saved")

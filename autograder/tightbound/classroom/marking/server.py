@@ -35,7 +35,8 @@ def serve(folder: Path, course: Path | None, port: int) -> None:
         stop = threading.Event()
         follower = threading.Thread(target=_follow, args=(graded, stamp, stop), daemon=True)
         follower.start()
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for ending in (signal.SIGINT, signal.SIGTERM):  # In the background, SIGINT starts ignored.
+            signal.signal(ending, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             print(f"Open http://{_HOST}:{listener.getsockname()[1]}/{token}/", flush=True)
             print("Every change is saved at once. Press Ctrl+C when you are done.", flush=True)
