@@ -1022,7 +1022,6 @@ def signs_by_sech(Y: Array) -> Array:
     "always-sub-gaussian",
     "Every column comes out as -1. Is the first term a product of two separate means? As one "
     "mean of a product, it could never exceed the second.",
-    credit="nothing",  # No input tells this from a constant answer.
 )
 def signs_by_one_mean(Y: Array) -> Array:
     return np.sign(_stability(Y, _sech2(Y) * Y**2, 1))

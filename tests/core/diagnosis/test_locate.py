@@ -136,3 +136,20 @@ def test_a_small_case_cannot_carry_a_hidden_input(grader, grade_with):
 def test_a_self_check_gets_no_search(grade_with):
     question = grade_with("sc3_w1 = 0.2 * 0.3 / (0.2 * 0.3 - 0.8 * 0.1)").questions["sc3"]
     assert (question.score, question.lines) == (1.5, [])
+
+
+def test_real_work_that_comes_out_constant_is_not_a_blank(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            joint = log_joint(X, phi, mus, Sigmas)
+            weights = np.exp(joint - joint.max(axis=1, keepdims=True))
+            totals = weights.sum(axis=1, keepdims=True)
+            return (weights / totals).sum(axis=1, keepdims=True) * np.ones_like(weights)
+    """).questions["e_step"]
+    assert 0 < question.score <= question.max_score / 2
+
+
+def test_a_value_that_does_not_belong_is_shown_where_it_is_used(grade_files):
+    code = LOOPS.replace("    for j", "    centre = np.median(X, axis=0)\n    for j")
+    question = marked(grade_files, code.replace("X[i] - mus[j]", "X[i] - centre"))
+    assert "offset = X[i] - centre" in [line.code for line in question.lines]

@@ -239,7 +239,7 @@ class Causes:
         for trial in self.evidence.attempt.trials:
             case, calls = trial.check.case, comparable_calls([trial])
             is_right = calls and all(self._is_right_in(call, call) for call in calls)
-            if re.fullmatch(r"[a-z] = 1", case) and is_right:
+            if re.fullmatch("[dk] = 1", case) and is_right:
                 hint = f"It is right at {case}. Check its axes, transposes and loops."
                 return [Cause(f"right-only-at-{_slug(case)}", hint)]
         return []

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import get_args
 
 from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.oracle import Suspect
 from tightbound.core.diagnosis.causes import Causes
 from tightbound.core.diagnosis.evidence import Evidence
 from tightbound.core.diagnosis.locate import Findings, Locator
@@ -55,16 +56,16 @@ def diagnose(
         )
         causes, vaguer = examiner.certain(), examiner.vaguer()
         no_answer = "" if evidence.values_pass else _why_it_is_no_answer(evidence)
-        known = [s.cause for s in checker.oracle.suspects(evidence.name) if s.cause in causes]
+        known = [s for s in checker.oracle.suspects(evidence.name) if s.cause in causes]
         found = Findings()
         if loaded:
             found = Locator(evidence, loaded, trusted).locate(bool(no_answer), bool(known))
-        if no_answer and not _is_only_a_slip(found):
+        if no_answer and not _is_only_a_slip(evidence, found):
             return Diagnosis(causes, [], Judgement("nothing", no_answer))
         if not causes:
             is_single = found.repair and len(found.repair.edits) == 1
             causes = [found.repair.edits[0].cause] if found.repair and is_single else vaguer
-        return Diagnosis(causes, found.lines, _judge(evidence, causes, bool(known), found))
+        return Diagnosis(causes, found.lines, _judge(evidence, causes, known, found))
 
 
 def _why_it_is_no_answer(evidence: Evidence) -> str:
@@ -75,15 +76,33 @@ def _why_it_is_no_answer(evidence: Evidence) -> str:
     return ""
 
 
-def _is_only_a_slip(found: Findings) -> bool:
+def _is_only_a_slip(evidence: Evidence, found: Findings) -> bool:
     """A slip can make real work come out constant. Work that is thrown away does not count."""
+    if evidence.is_constant and found.returned_steps >= 2:
+        return True
     if not found.repair or not found.repair.is_plain:
         return False
     edit = found.repair.edits[0]
     return edit.cause not in (edits.EXTRA, edits.STATEMENT) and not edit.is_in_a_return
 
 
-def _judge(evidence: Evidence, causes: list[Cause], is_known: bool, found: Findings) -> Judgement:
+def _unexplained(evidence: Evidence, known: list[Suspect], found: Findings) -> Attempt:
+    """The attempt with only those failures that a second fault must have caused."""
+    still_failing = {trial.check.title for trial in (found.repaired or evidence.attempt).failed}
+    trials = [
+        trial
+        if trial.check.title in still_failing
+        and all(evidence.departs_from(suspect, trial) for suspect in known)
+        else replace(trial, failure=None)
+        for trial in evidence.attempt.trials
+    ]
+    return Attempt(trials)
+
+
+def _judge(
+    evidence: Evidence, causes: list[Cause], known: list[Suspect], found: Findings
+) -> Judgement:
+    is_known = bool(known)
     credits = [cause.credit for cause in causes if cause.credit is not None]
     named = [each for each in get_args(Severity) if each in credits]
     credit = next((each for each in credits if each not in named), named[-1] if named else None)
@@ -98,7 +117,8 @@ def _judge(evidence: Evidence, causes: list[Cause], is_known: bool, found: Findi
             credit = found.repair.edits[0].cause.credit
     is_backed = is_known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:
-        return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), found.repaired)
+        remaining = _unexplained(evidence, known, found) if known else found.repaired
+        return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), remaining)
     if evidence.ordinary and not evidence.wrong(evidence.ordinary):
         return Judgement("slip", "its values are right, and something else that is checked is not")
     if not all(trial.failure for trial in evidence.ordinary_trials):

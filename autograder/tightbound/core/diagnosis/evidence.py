@@ -15,6 +15,7 @@ from tightbound.core.checking.check import Attempt, Call, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array, close
 from tightbound.core.checking.containers import leaves
+from tightbound.core.checking.oracle import Suspect
 from tightbound.core.diagnosis.relations import Pair
 from tightbound.core.findings import Failure
 from tightbound.core.messages.handles import Opaque
@@ -82,6 +83,17 @@ class Evidence:
 
     def wrong(self, calls: Iterable[Call]) -> list[Call]:
         return [c for c in calls if not self.checker.agree(c, c.outcome, self.right(c))]
+
+    def departs_from(self, suspect: Suspect, trial: Trial) -> bool:
+        """Whether it does in this trial what the known mistake does not."""
+        if not trial.check.function:  # The check that arguments are left alone.
+            return True
+        for call in comparable_calls([trial]):
+            theirs = self.oracle.answer(self.name, call.args, suspect.key)
+            is_sound = theirs.status == "value" and np.isfinite(numbers_in(theirs)).all()
+            if is_sound and not self.checker.agree(call, call.outcome, theirs):
+                return True
+        return False
 
     @cached_property
     def pairs(self) -> dict[str, list[Pair]]:

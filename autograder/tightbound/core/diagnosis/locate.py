@@ -17,13 +17,15 @@ from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.search import SINGLES, Candidate, Search
 from tightbound.core.repair.tracing import Comparison, magnitudes, trace
-from tightbound.core.repair.units import units_of
+from tightbound.core.repair.units import line_of, units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session, Stopped
 
 MAX_LINES = 2
 _RECHECKS = 3
 _UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
+_ORIGIN = "The other line works on a value from here. Is it the one that you need?"
+_DECISION = "The values match a right solution's. Check when this happens, and what it skips."
 _PARTLY = "A small change on this line makes part of the result right."
 _LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
 
@@ -36,6 +38,7 @@ class Findings:
     is_partly_mended: bool = False
     right_steps: int = 0  # Values that it works out, and right solutions do too.
     wrong_steps: int = 0
+    returned_steps: int = 0  # Right steps that the result is made from.
 
 
 class Locator:
@@ -68,11 +71,10 @@ class Locator:
         given = magnitudes(arrays_in(tuple(arguments_in(call.args))))
         values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
+        found.returned_steps = values.returned_steps
         unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.first_unknown()]
         unsound = list(self._unsound_arithmetic(session, call))
-        search = Search(
-            self.checker, session, self.units, calls, watched, values.cleared.__contains__
-        )
+        search = Search(self.checker, session, self.units, calls, watched, values)
         mending: list[Candidate] = []
         with contextlib.suppress(Stopped):  # An edit can crash Python. The values still tell.
             mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
@@ -96,7 +98,15 @@ class Locator:
             found.is_partly_mended = bool(partly)
             self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly[:1])
         self._add(unknown)
+        self._add(self._line(unit.file, s.lineno, _ORIGIN) for unit, s in values.doubtful_origins())
         if not unknown and not evidence.values_pass and values.right_steps:
+            decisions = (
+                (unit, s)
+                for unit in self.units
+                if unit.is_suspect
+                for s in unit.decisions_in_loops()
+            )
+            self._add([self._line(u.file, line_of(s), _DECISION) for u, s in decisions][:1])
             self._add(self._line(w.unit.file, w.node.lineno, _LAST) for w in values.last_steps())
 
     def _calls(self, session: Session) -> list[Call]:

@@ -139,6 +139,8 @@ def _replacements(site: Site, scope: Scope) -> Variants:
         yield from ((kinds.COUNT, fill(template, node)) for template in ("a + 1", "a - 1"))
     if site.slot.field == "test":
         yield kinds.CONDITION, fill("not a", node)
+        if isinstance(site.slot.parent, ast.If):
+            yield kinds.CONDITION, fill("True", node)
 
 
 def wrappings(site: Site, scope: Scope) -> Variants:
@@ -194,7 +196,7 @@ def additions(site: Site, scope: Scope) -> Variants:
         if value.shape and len(other.shape) == 2 and value.shape[-1] in other.shape:
             templates += [(kinds.FACTOR, "a @ b"), (kinds.FACTOR, "a @ b.T")]
         if len(value.shape) == 2 and value.shape[0] == value.shape[1] and not other.shape:
-            templates += [(kinds.FACTOR, "a * np.eye(len(a))")]
+            templates += [(kinds.INDEX, "a * np.eye(len(a))")]
         yield from ((kind, fill(text, node, _name(name, node))) for kind, text in templates)
 
 

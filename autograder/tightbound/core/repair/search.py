@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -23,8 +23,8 @@ from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits, expression_edits, statement_edits
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import Scope, Value
-from tightbound.core.repair.tracing import Trace
-from tightbound.core.repair.units import Unit, applied
+from tightbound.core.repair.tracing import Comparison, Trace
+from tightbound.core.repair.units import Site, Unit, applied
 from tightbound.core.running.probes import Patch
 from tightbound.core.running.session import Outcome, Session
 from tightbound.core.submission.parsing import PARSE_ERRORS
@@ -63,7 +63,7 @@ class Search:
     units: Sequence[Unit]
     calls: Sequence[Call]
     trace: Trace
-    is_cleared: Callable[[ast.AST], bool]
+    values: Comparison
     nearest: list[Candidate] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -172,7 +172,7 @@ class Search:
         return sum(_gap(got, want) for got, want in zip(parts, self._right, strict=True))
 
     def _candidates(self, before: tuple[Edit, ...], sort: int) -> Iterator[Candidate]:
-        for edit in self._edits(sort):
+        for edit in self._edits(before, sort):
             units = dict.fromkeys(each.unit for each in (*before, edit))
             try:
                 with applied(edit.changes):
@@ -181,18 +181,23 @@ class Search:
                 continue  # Such as a `break` that has been moved out of its loop.
             yield Candidate((*before, edit), patches, sort)
 
-    def _edits(self, sort: int) -> Iterator[Edit]:
+    def _edits(self, before: tuple[Edit, ...], sort: int) -> Iterator[Edit]:
         """Code that is known to lead to right values comes last."""
         of_expression, of_statements = _SORTS[sort]
         scopes = {unit: self._scope(unit) for unit in self.units if unit.is_suspect}
         for cleared in (False, True):
             for unit, scope in scopes.items():
                 for site in list(unit.sites()):
-                    if self.is_cleared(site.statement) == cleared:
+                    is_its_turn = (site.statement in self.values.cleared) == cleared
+                    if is_its_turn and (before or self._may_mend(site, sort)):
                         for kind, new in of_expression(site, scope):
                             yield Edit(kind, unit, site.node.lineno, [(site.slot, new)])
             for unit, scope in scopes.items() if of_statements and not cleared else ():
                 yield from of_statements(unit, scope) if of_statements else ()
+
+    def _may_mend(self, site: Site, sort: int) -> bool:
+        """Nothing is missing inside a right value."""
+        return sort == edits.REPLACES or site.node not in self.values.inside_known
 
     def _scope(self, unit: Unit) -> Scope:
         nodes = list(ast.walk(unit.node))
@@ -219,10 +224,13 @@ def _gap(got: np.ndarray, want: np.ndarray) -> float:
     if close(got, want):
         return 0.0
     error = float(np.abs(got - want).sum() / (np.abs(got).sum() + np.abs(want).sum()))
-    is_varied = want.size > 3 and np.ptp(want) > 0 and np.ptp(got) > 0
-    if is_varied and abs(np.corrcoef(got.ravel(), want.ravel())[0, 1]) > 1 - 1e-9:
+    if want.size > 3 and _are_collinear(got.ravel() - got.flat[0], want.ravel() - want.flat[0]):
         return 0.05 + error / 10
     return 0.3 + 0.7 * error
+
+
+def _are_collinear(a: np.ndarray, b: np.ndarray) -> bool:
+    return bool((a @ b) ** 2 > (1 - 2e-9) * (a @ a) * (b @ b))
 
 
 def _digest(parts: Iterable[Any]) -> tuple[str, ...]:

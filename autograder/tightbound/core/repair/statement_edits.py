@@ -11,7 +11,7 @@ from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import NOT_NUMBERS, Scope
-from tightbound.core.repair.units import Slot, Unit, altered, blocks_of, is_display
+from tightbound.core.repair.units import Slot, Unit, altered, blocks_of, is_display, line_of
 
 _UPDATES: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -44,7 +44,7 @@ def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
         yield Edit(kinds.STATEMENT, unit, line, [(block.slot, block.without(statement))])
         for target, body in _placed(statement, block, blocks):
             changes = [(block.slot, block.without(statement)), (target.slot, body)]
-            yield Edit(kinds.PLACE, unit, line, changes)
+            yield Edit(kinds.PLACE, unit, line_of(statement), changes)
 
 
 def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:

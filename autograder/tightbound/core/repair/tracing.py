@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from tightbound.core.repair.data_flow import DataFlow, Place
 from tightbound.core.repair.expression_edits import NOT_NUMBERS, Value, is_read
 from tightbound.core.repair.units import Change, Slot, Unit, altered, applied, called_name, fill
 from tightbound.core.running.probes import SEEN
@@ -93,7 +94,16 @@ class Comparison:
         }
         self.right_steps = sum(verdict is True for verdict in verdicts.values())
         self.wrong_steps = len(verdicts) - self.right_steps
-        self.cleared = self._leading_to_known_values()
+        self._flow = DataFlow((each.unit, each.node, each.statement) for each in trace.watched)
+        known = [each for each in computed if self._is_known[each.node]]
+        # Students find ways of their own. A value is innocent if a known one is made from it.
+        self.cleared = self._flow.leading_to((each.unit, each.node) for each in known)
+        self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
+        returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
+        returned = self._flow.leading_to(returns)
+        self.returned_steps = sum(
+            each.node in returned and _is_among(each, given) is False for each in known
+        )
 
     def first_unknown(self) -> list[Watched]:
         """The values that no right solution has, though it has all that they are made from."""
@@ -114,42 +124,13 @@ class Comparison:
         ]
         return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
 
+    def doubtful_origins(self) -> list[Place]:
+        """What the first unknown value is made from. A right value can be the wrong one to use."""
+        origins = (self._flow.origins(each.unit, each.node) for each in self.first_unknown()[:1])
+        return [place for places in origins for place in places if place[1] not in self.cleared]
+
     def last_steps(self) -> list[Watched]:
         return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
-
-    def _leading_to_known_values(self) -> set[ast.AST]:
-        """Students find ways of their own. A value is innocent if a known one is made from it."""
-        writers: dict[tuple[Unit, str], list[ast.stmt]] = {}
-        for each in self._watched:
-            for name in _written_by(each.statement):
-                writers.setdefault((each.unit, name), []).append(each.statement)
-        cleared: set[ast.AST] = set()
-        pending: list[tuple[Unit, ast.AST]] = [
-            (each.unit, each.node)
-            for each in self._watched
-            if self._is_known[each.node] and isinstance(each.node, _COMPUTED)
-        ]
-        units = {each.unit.name: each.unit for each in self._watched}
-        while pending:
-            unit, root = pending.pop()
-            for node in ast.walk(root):
-                if node not in cleared and isinstance(node, (ast.expr, ast.stmt)):
-                    cleared.add(node)
-                    name = getattr(node, "id", "")
-                    earlier = writers.get((unit, name), [])
-                    pending += [(unit, s) for s in earlier if s.lineno < node.lineno]
-                    pending += [(units[name], units[name].node)] if name in units else []
-        return cleared
-
-
-def _written_by(statement: ast.stmt) -> Iterator[str]:
-    targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
-    for target in [] if isinstance(statement, ast.For) else targets:
-        for each in getattr(target, "elts", [target]):
-            while isinstance(each, ast.Subscript):
-                each = each.value
-            if isinstance(each, ast.Name):
-                yield each.id
 
 
 def _is_among(watched: Watched, known: np.ndarray) -> bool | None:

@@ -69,6 +69,11 @@ class Unit:
         for statement in self.statements():
             yield from _sites(statement, statement)
 
+    def decisions_in_loops(self) -> Iterator[ast.stmt]:
+        for loop in self.statements():
+            if isinstance(loop, (ast.For, ast.While)):
+                yield from (each for each in _statements(loop.body) if isinstance(each, ast.If))
+
 
 def units_of(
     program: Program, function: str, replaced: Collection[str] = (), trusted: Collection[str] = ()
@@ -191,6 +196,12 @@ def blocks_of(statement: ast.AST) -> Iterator[Slot]:
     for field in ("body", "orelse", "finalbody"):
         if isinstance(block := getattr(statement, field, None), list) and block:
             yield Slot(statement, field)
+
+
+def line_of(statement: ast.stmt) -> int:
+    """Of an `if` that is there to leave a loop, the line that leaves it."""
+    last = statement.body[-1] if isinstance(statement, ast.If) else statement
+    return (last if isinstance(last, (ast.Break, ast.Continue)) else statement).lineno
 
 
 def is_display(statement: ast.stmt) -> bool:

@@ -1,0 +1,72 @@
+"""Which statements a value is made from, judged by the names that they read and write."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from tightbound.core.repair.units import Unit, called_name
+
+Place = tuple[Unit, Any]  # An expression or a statement, in its definition.
+
+
+class DataFlow:
+    """`ran` holds each expression that was worked out, with its definition and its statement."""
+
+    def __init__(self, ran: Iterable[tuple[Unit, ast.AST, ast.stmt]]) -> None:
+        self._units: dict[str, Unit] = {}
+        self._writers: dict[tuple[Unit, str], dict[ast.stmt, None]] = {}
+        self._calls: dict[str, list[Place]] = {}
+        for unit, node, statement in ran:
+            self._units[unit.name] = unit
+            self._calls.setdefault(called_name(node), []).append((unit, node))
+            for name in _written_by(statement):
+                self._writers.setdefault((unit, name), {})[statement] = None
+
+    def leading_to(self, roots: Iterable[Place]) -> set[ast.AST]:
+        """The roots' own nodes, and all that those are made from."""
+        found: set[ast.AST] = set()
+        pending = list(roots)
+        while pending:
+            unit, root = pending.pop()
+            for node in ast.walk(root):
+                if node not in found and isinstance(node, (ast.expr, ast.stmt)):
+                    found.add(node)
+                    pending += [(unit, each) for each in self._written_before(unit, node)]
+                    if helper := self._units.get(getattr(node, "id", "")):
+                        pending.append((helper, helper.node))
+        return found
+
+    def origins(self, unit: Unit, root: ast.AST, hops: int = 3) -> list[Place]:
+        """Where each variable in `root` last got its value: in the caller, for a parameter."""
+        found: list[Place] = []
+        for node in ast.walk(root):
+            if earlier := self._written_before(unit, node):
+                found.append((unit, max(earlier, key=lambda statement: statement.lineno)))
+            elif hops and isinstance(node, ast.Name):
+                for caller, argument in self._passed_as(unit, node.id):
+                    found += self.origins(caller, argument, hops - 1)
+        return sorted(found, key=lambda place: -place[1].lineno)
+
+    def _written_before(self, unit: Unit, node: Any) -> list[ast.stmt]:
+        writers = self._writers.get((unit, getattr(node, "id", "")), {})
+        return [statement for statement in writers if statement.lineno < node.lineno]
+
+    def _passed_as(self, unit: Unit, parameter: str) -> Iterator[Place]:
+        parameters = unit.node.args.args if isinstance(unit.node, ast.FunctionDef) else []
+        names = [each.arg for each in parameters]
+        for caller, call in self._calls.get(unit.name, []):
+            passed = dict(zip(names, call.args, strict=False))
+            if parameter in passed:
+                yield caller, passed[parameter]
+
+
+def _written_by(statement: ast.stmt) -> Iterator[str]:
+    targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
+    for target in [] if isinstance(statement, ast.For) else targets:
+        for each in getattr(target, "elts", [target]):
+            while isinstance(each, ast.Subscript):
+                each = each.value
+            if isinstance(each, ast.Name):
+                yield each.id
