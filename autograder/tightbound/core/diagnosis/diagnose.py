@@ -102,20 +102,19 @@ def _unexplained(evidence: Evidence, known: list[Suspect], found: Findings) -> A
 def _judge(
     evidence: Evidence, causes: list[Cause], known: list[Suspect], found: Findings
 ) -> Judgement:
-    is_known = bool(known)
     credits = [cause.credit for cause in causes if cause.credit is not None]
     named = [each for each in get_args(Severity) if each in credits]
     credit = next((each for each in credits if each not in named), named[-1] if named else None)
     if evidence.values_pass:
-        if is_known and credit not in (None, "slip", "convention"):
+        if known and credit not in (None, "slip", "convention"):
             return Judgement(credit or 0, _REASONS.get(credit, _COURSE_SAYS))
         return Judgement("convention", "it is right on ordinary inputs", evidence.attempt)
-    if found.repair and not is_known:
+    if found.repair and not known:
         if len(found.repair.edits) > 1 and (credit != "slip" or len(causes) > 1):
             return Judgement("partial", "it has two slips")
         if credit not in ("convention", "slip") or (found.repair.is_plain and credit == "slip"):
             credit = found.repair.edits[0].cause.credit
-    is_backed = is_known or found.repair or credit != "idea_missing" or found.right_steps >= 2
+    is_backed = known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:
         remaining = _unexplained(evidence, known, found) if known else found.repaired
         return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), remaining)

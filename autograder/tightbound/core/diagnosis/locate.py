@@ -72,7 +72,8 @@ class Locator:
         values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
         found.returned_steps = values.returned_steps
-        unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.first_unknown()]
+        first_unknown = values.first_unknown()
+        unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in first_unknown]
         unsound = list(self._unsound_arithmetic(session, call))
         search = Search(self.checker, session, self.units, calls, watched, values)
         mending: list[Candidate] = []
@@ -98,8 +99,10 @@ class Locator:
             found.is_partly_mended = bool(partly)
             self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly[:1])
         self._add(unknown)
-        self._add(self._line(unit.file, s.lineno, _ORIGIN) for unit, s in values.doubtful_origins())
-        if not unknown and not evidence.values_pass and values.right_steps:
+        if first_unknown:
+            origins = values.doubtful_origins(first_unknown[0])
+            self._add(self._line(unit.file, s.lineno, _ORIGIN) for unit, s in origins)
+        elif not evidence.values_pass and values.right_steps:
             decisions = (
                 (unit, s)
                 for unit in self.units

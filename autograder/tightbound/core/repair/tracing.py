@@ -87,10 +87,11 @@ class Comparison:
         self._is_known = {each.node: _is_among(each, right) for each in trace.watched}
         computed = [each for each in trace.watched if isinstance(each.node, _COMPUTED)]
         # A value that only repeats an argument shows no work.
+        steps = [each for each in computed if _is_among(each, given) is False]
         verdicts = {
-            magnitudes(each.samples).tobytes(): self._is_known[each.node]
-            for each in computed
-            if _is_among(each, given) is False and len(magnitudes(each.samples)) > 0
+            numbers.tobytes(): self._is_known[each.node]
+            for each in steps
+            if len(numbers := magnitudes(each.samples))
         }
         self.right_steps = sum(verdict is True for verdict in verdicts.values())
         self.wrong_steps = len(verdicts) - self.right_steps
@@ -102,7 +103,7 @@ class Comparison:
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
         returned = self._flow.leading_to(returns)
         self.returned_steps = sum(
-            each.node in returned and _is_among(each, given) is False for each in known
+            each.node in returned for each in steps if self._is_known[each.node]
         )
 
     def first_unknown(self) -> list[Watched]:
@@ -124,10 +125,10 @@ class Comparison:
         ]
         return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
 
-    def doubtful_origins(self) -> list[Place]:
-        """What the first unknown value is made from. A right value can be the wrong one to use."""
-        origins = (self._flow.origins(each.unit, each.node) for each in self.first_unknown()[:1])
-        return [place for places in origins for place in places if place[1] not in self.cleared]
+    def doubtful_origins(self, unknown: Watched) -> list[Place]:
+        """What an unknown value is made from. A right value can be the wrong one to use."""
+        origins = self._flow.origins(unknown.unit, unknown.node)
+        return [(unit, statement) for unit, statement in origins if statement not in self.cleared]
 
     def last_steps(self) -> list[Watched]:
         return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
