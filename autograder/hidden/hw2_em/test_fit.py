@@ -33,7 +33,7 @@ def stopping(request, settling):
 
 @pytest.fixture
 def by_default(settling):
-    return settling(1e-6)
+    return settling(1e-6, far=True)
 
 
 @pytest.fixture

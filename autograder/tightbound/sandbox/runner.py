@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, Protocol
 
 from tightbound.core.messages import wire
+from tightbound.core.messages.handles import Callback, Script
 from tightbound.core.running.in_process import within
 from tightbound.core.running.interpreter import OutOfTime
 from tightbound.core.running.session import Outcome, Rules, Session, Stopped, garbled, out_of_time
@@ -21,6 +22,7 @@ from tightbound.sandbox.launcher import Launcher
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
 
 _MAX_NESTING = 10
+_REMEMBERED_BYTES = 16 * 2**20
 
 
 class Reference(Protocol):
@@ -41,6 +43,16 @@ class SandboxRunner:
         self.rules = rules
         self.reference = reference
         self._preloaded: set[str] = set()
+        # Students who are right so far ask a stand-in the same things. Each with its seconds.
+        self.answers: dict[bytes, tuple[Outcome, float]] = {}
+        self._remembered_bytes = 0
+
+    def remember(self, request: bytes, outcome: Outcome, seconds: float) -> None:
+        self._remembered_bytes += len(request) + outcome.size
+        if self._remembered_bytes > _REMEMBERED_BYTES:
+            self.answers, self._remembered_bytes = {}, 0
+        else:
+            self.answers[request] = outcome, seconds
 
     def preload(self, modules: Sequence[str]) -> None:
         if not self._preloaded.issuperset(modules):
@@ -140,8 +152,20 @@ class WorkerSession(Session):
             raise KitFault(f"The sandbox failed: {fault.decode()}")
         self._ready = True
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome:
-        seconds = self._course_seconds_left()
+    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
+        left = self._course_seconds_left()
+        if known := self._runner.answers.get(request):
+            outcome, seconds = known
+        else:
+            outcome, seconds = self._run_reference(name, args, left)
+            if outcome.rng_unused and not wire.holds(args, (Callback, Script)):
+                self._runner.remember(request, outcome, seconds)
+        self._book_course_time(seconds)  # Always, so that no limit depends on who was graded first.
+        return outcome
+
+    def _run_reference(
+        self, name: str, args: tuple[Any, ...], seconds: float
+    ) -> tuple[Outcome, float]:
         if not self._reference or self._reference.stopped:
             self._reference = self._runner.start_reference()
         before = self._reference.spent()
@@ -152,8 +176,7 @@ class WorkerSession(Session):
             )
         except (Stopped, wire.WireError):
             outcome = Outcome("missing")
-        self._book_course_time(self._reference.spent() - before)
-        return outcome
+        return outcome, self._reference.spent() - before
 
     @contextlib.contextmanager
     def _off_the_clock(self) -> Iterator[None]:

@@ -107,7 +107,7 @@ class ChildSession(Session):
     def _ask_back(self, message: bytes) -> bytes:
         return self._converse("ask back", message)
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome:
+    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
         return Outcome("missing")  # A release holds no reference.
 
     def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:

@@ -91,7 +91,7 @@ class LocalSession(Session):
     def _ask_back(self, message: bytes) -> bytes:
         return self.interpreter.serve(message)
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome:
+    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
         return self._reference(name, args) if self._reference else Outcome("missing")
 
     def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:

@@ -146,8 +146,10 @@ class Interpreter:
         return "value", results if times else results[0], (changed, rng_unused, {})
 
     def stand_in(self, name: str, args: tuple[Any, ...]) -> Reply:
+        before = _global_position()
         value, changed, passed = self._invoke(name, args)
-        return "value", value, (changed, False, arguments.to_show(passed, changed))
+        rng_unused = before == _global_position()
+        return "value", value, (changed, rng_unused, arguments.to_show(passed, changed))
 
     def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
         for arg in args:
@@ -244,6 +246,12 @@ def _seed_global_generators() -> None:
     """Code that draws from these in place of `rng` still gets one score on every regrade."""
     random.seed(0)
     np.random.seed(0)
+
+
+def _global_position() -> Any:
+    """In a worker, a generator that is given no seed takes one from `random`, and so moves it."""
+    _, key, *rest = np.random.get_state()
+    return random.getstate(), np.asarray(key).tobytes(), rest
 
 
 @contextlib.contextmanager

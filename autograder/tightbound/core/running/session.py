@@ -25,7 +25,7 @@ class Outcome:
     status: Literal["value", "missing", "raised", "unsendable"]
     value: Any = None
     changed: Sequence[int] = ()
-    rng_unused: bool = False
+    rng_unused: bool = False  # The generator passed in or, for a stand-in, the global ones.
     after: Mapping[int, Any] = field(default_factory=dict)  # A stand-in's changed arguments.
     size: int = 0  # Of the reply, in bytes.
 
@@ -92,7 +92,8 @@ class Session(ABC):
         """Calls a function that student code has passed to a stand-in."""
 
     @abstractmethod
-    def _ask_reference(self, name: str, args: tuple[Any, ...]) -> Outcome: ...
+    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
+        """`request` is the message that asks for it."""
 
     @abstractmethod
     def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:
@@ -168,7 +169,7 @@ class Session(ABC):
                 with self._off_the_clock():
                     return callbacks.serve(self._callbacks, key, args, kwargs)
             case (str(callbacks.REFERENCE), str(name), tuple(args)) if name in self.replaced:
-                outcome = self._ask_reference(name, args)
+                outcome = self._ask_reference(name, args, bytes(message))
                 return wire.encode((outcome.status, outcome.value, outcome.after))
         raise garbled()
 
