@@ -84,7 +84,8 @@ class Attempt:
     def ran(self) -> bool:
         """Whether the function is there and kept the rules, so that its work can be examined."""
         calls = [call.outcome for trial in self.trials for call in trial.calls]
-        errors = [c.value.nearest_class for c in calls if c.status == "raised"]
+        usual = (c.outcome for t in self.trials if t.check.kind == "value" for c in t.calls)
+        errors = [each.value.nearest_class for each in usual if each.status == "raised"]
         ordinary = [t.failure for t in self.failed if t.failure and t.check.kind == "value"]
         if not ordinary:
             return not self.was_stopped

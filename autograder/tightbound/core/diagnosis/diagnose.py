@@ -62,6 +62,9 @@ def diagnose(
             found = Locator(evidence, loaded, trusted).locate(bool(no_answer), bool(known))
         if no_answer and not _is_only_a_slip(evidence, found):
             return Diagnosis(causes, [], Judgement("nothing", no_answer))
+        if no_answer:  # It only comes out as a non-answer does.
+            causes = [cause for cause in causes if cause.credit != "nothing"]
+            known = [suspect for suspect in known if suspect.cause in causes]
         if not causes:
             is_single = found.repair and len(found.repair.edits) == 1
             causes = [found.repair.edits[0].cause] if found.repair and is_single else vaguer

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+import itertools
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -16,7 +17,7 @@ from tightbound.core.messages.handles import Opaque
 from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.search import SINGLES, Candidate, Search
-from tightbound.core.repair.tracing import Comparison, magnitudes, trace
+from tightbound.core.repair.tracing import Comparison, Trace, magnitudes, trace
 from tightbound.core.repair.units import line_of, units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session, Stopped
@@ -25,6 +26,8 @@ MAX_LINES = 2
 _RECHECKS = 3
 _UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
 _ORIGIN = "The other line works on a value from here. Is it the one that you need?"
+_CALLER = "The other line runs in this call. Is it the call that you need here?"
+_SPECIAL = "This line runs on the input that fails, and not on ordinary ones."
 _DECISION = "The values match a right solution's. Check when this happens, and what it skips."
 _PARTLY = "A small change on this line makes part of the result right."
 _LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
@@ -72,45 +75,76 @@ class Locator:
         values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
         found.returned_steps = values.returned_steps
-        first_unknown = values.first_unknown()
-        unknown = [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in first_unknown]
         unsound = list(self._unsound_arithmetic(session, call))
+        special = self._only_in_this_case(session, watched) if evidence.values_pass else []
         search = Search(self.checker, session, self.units, calls, watched, values)
+        mending = self._mending(search, quickly or evidence.values_pass, is_named)
+        if self._recheck(mending, search):
+            self._add(self._around_a_repair(mending, values))
+            return
+        promising = [] if evidence.values_pass or is_named else search.promising()
+        better = list(filter(search.mends_a_part, promising))
+        found.is_partly_mended = bool(better)
+        # One that only turns it into a known mistake shows an attempt, and not where the fault is.
+        partly = [c.edits[0] for c in better if c.distance < 0.99 * search.distance][:1]
+        self._add(failure.line for failure in evidence.attempt.failures[:1])
+        self._add([*unsound[:1], *special, *unsound, *self._unknown(values)[:1]])
+        self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly)
+        self._add(self._around_the_unknown(values) if values.unknown else self._last_resort(values))
+
+    def _mending(self, search: Search, briefly: bool, is_named: bool) -> list[Candidate]:
+        """The likeliest first."""
         mending: list[Candidate] = []
         with contextlib.suppress(Stopped):  # An edit can crash Python. The values still tell.
-            mending = search.singles(SINGLES // 4 if quickly or evidence.values_pass else SINGLES)
-            if not mending and not (quickly or is_named or evidence.values_pass):
+            mending = search.singles(SINGLES // 4 if briefly else SINGLES)
+            if not mending and not briefly and not is_named:
                 mending = search.pairs()
-        suspected = [line.line for line in unknown[:1] if line]
-        mending.sort(
-            key=lambda c: (
-                c.edits[0].cause.credit != "convention",
-                c.edits[0].line not in suspected,
-            )
+        first = [each.node.lineno for each in search.values.unknown[:1]]
+        return sorted(
+            mending,
+            key=lambda c: (c.edits[0].cause.credit != "convention", c.edits[0].line not in first),
         )
-        partly = [c.edits[0] for c in search.promising() if search.mends_a_part(c)]
-        if self._recheck(mending, search):
-            self._add(self._lines_of(mending))
-            self._add(unknown[:1] if mending[0].sort > edits.REPLACES else [])
+
+    def _around_a_repair(
+        self, mending: list[Candidate], values: Comparison
+    ) -> Iterator[Line | None]:
+        """A repair can make up for a fault on another line."""
+        for edit in (edit for candidate in mending for edit in candidate.edits):
+            yield self._line(edit.unit.file, edit.line, edit.cause.hint)
+        yield from self._unknown(values)[:1]
+        if (edit := mending[0].edits[0]).cause in (edits.TRANSPOSE, edits.COPY):
+            for unit, statement in values.origins(edit.unit, edit.changes[0][0].get()):
+                yield self._line(unit.file, statement.lineno, _ORIGIN)
+
+    def _unknown(self, values: Comparison) -> list[Line | None]:
+        return [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.unknown]
+
+    def _around_the_unknown(self, values: Comparison) -> Iterator[Line | None]:
+        first = values.unknown[0]
+        for unit, call in values.calls_of(first.unit):
+            yield self._line(unit.file, call.lineno, _CALLER)
+        yield from self._unknown(values)
+        for unit, statement in values.origins(first.unit, first.node):
+            if statement not in values.cleared:
+                yield self._line(unit.file, statement.lineno, _ORIGIN)
+
+    def _last_resort(self, values: Comparison) -> Iterator[Line | None]:
+        """Every value is right, so the fault is in which are used, or in a step left out."""
+        if self.evidence.values_pass or not values.right_steps:
             return
-        self._add(failure.line for failure in evidence.attempt.failures[:1])
-        self._add([*unsound, *unknown[:1]])
-        if not evidence.values_pass and not is_named:
-            found.is_partly_mended = bool(partly)
-            self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly[:1])
-        self._add(unknown)
-        if first_unknown:
-            origins = values.doubtful_origins(first_unknown[0])
-            self._add(self._line(unit.file, s.lineno, _ORIGIN) for unit, s in origins)
-        elif not evidence.values_pass and values.right_steps:
-            decisions = (
-                (unit, s)
-                for unit in self.units
-                if unit.is_suspect
-                for s in unit.decisions_in_loops()
-            )
-            self._add([self._line(u.file, line_of(s), _DECISION) for u, s in decisions][:1])
-            self._add(self._line(w.unit.file, w.node.lineno, _LAST) for w in values.last_steps())
+        decisions = ((u, s) for u in self.units if u.is_suspect for s in u.decisions_in_loops())
+        for unit, statement in itertools.islice(decisions, 1):
+            yield self._line(unit.file, line_of(statement), _DECISION)
+        yield from (self._line(w.unit.file, w.node.lineno, _LAST) for w in values.last_steps())
+
+    def _only_in_this_case(self, session: Session, failing: Trace) -> list[Line | None]:
+        """The first line that runs on the special input, and on no ordinary one."""
+        if not (ordinary := self.evidence.ordinary):
+            return []
+        traces = (trace(session, self.units, call.function, call.args) for call in ordinary[:3])
+        usual = {each.statement for ran in traces for each in ran.watched}
+        only = (each for each in failing.watched if each.statement not in usual)
+        return [self._line(w.unit.file, w.node.lineno, _SPECIAL) for w in only][:1]
 
     def _calls(self, session: Session) -> list[Call]:
         """The calls that a mended function must get right. The first is the smallest wrong one."""
@@ -143,10 +177,6 @@ class Locator:
                 return True
             mending.remove(candidate)
         return False
-
-    def _lines_of(self, mending: Sequence[Candidate]) -> Iterator[Line | None]:
-        for edit in (edit for candidate in mending for edit in candidate.edits):
-            yield self._line(edit.unit.file, edit.line, edit.cause.hint)
 
     def _writes_to_an_argument(self, session: Session) -> Iterator[Line | None]:
         calls = (call for trial in self.evidence.attempt.trials for call in trial.calls)

@@ -17,10 +17,10 @@ class DataFlow:
     def __init__(self, ran: Iterable[tuple[Unit, ast.AST, ast.stmt]]) -> None:
         self._units: dict[str, Unit] = {}
         self._writers: dict[tuple[Unit, str], dict[ast.stmt, None]] = {}
-        self._calls: dict[str, list[Place]] = {}
+        self.calls: dict[str, list[Place]] = {}
         for unit, node, statement in ran:
             self._units[unit.name] = unit
-            self._calls.setdefault(called_name(node), []).append((unit, node))
+            self.calls.setdefault(called_name(node), []).append((unit, node))
             for name in _written_by(statement):
                 self._writers.setdefault((unit, name), {})[statement] = None
 
@@ -56,10 +56,22 @@ class DataFlow:
     def _passed_as(self, unit: Unit, parameter: str) -> Iterator[Place]:
         parameters = unit.node.args.args if isinstance(unit.node, ast.FunctionDef) else []
         names = [each.arg for each in parameters]
-        for caller, call in self._calls.get(unit.name, []):
+        for caller, call in self.calls.get(unit.name, []):
             passed = dict(zip(names, call.args, strict=False))
             if parameter in passed:
                 yield caller, passed[parameter]
+
+
+def first_bound(unit: Unit) -> dict[str, ast.stmt]:
+    """The first assignment or loop that gives a value to each variable but the parameters."""
+    first: dict[str, ast.stmt] = {}
+    for statement in unit.statements():
+        targets = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
+        for node in (node for target in filter(None, targets) for node in ast.walk(target)):
+            if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
+                first.setdefault(node.id, statement)
+    given = {node.arg for node in ast.walk(unit.node) if isinstance(node, ast.arg)}
+    return {name: statement for name, statement in first.items() if name not in given}
 
 
 def _written_by(statement: ast.stmt) -> Iterator[str]:

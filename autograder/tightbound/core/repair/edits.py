@@ -55,4 +55,7 @@ DIVISOR = _kind("other-convention", "Check what the docstring divides by.", "con
 GUARD = _kind(
     "guard-too-large", "A guard, a ridge or a rounding here changes the result.", "convention"
 )
+REBINDING = _kind(
+    "only-rebinds", "It makes a new array, and the one that is returned stays as it was."
+)
 COPY = _kind("needs-a-copy", "Two names share one array, and one of them changes it.")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from tightbound.core.findings import Cause
@@ -32,6 +32,19 @@ class Scope(NamedTuple):
     variables: Mapping[str, Value | None]
     functions: frozenset[str]  # The student's own.
     attributes: frozenset[str]  # Of `self`.
+    doubted: Container[ast.AST]  # Where edits that are many, and seldom mend, are tried too.
+    bound: Mapping[str, ast.stmt]  # The first statement that gives each variable a value.
+    read: Container[str]
+    is_plausible: Callable[[ast.AST, str], bool]  # The value of a template around an expression.
+
+    def is_bound(self, name: str, at: ast.stmt) -> bool:
+        first = self.bound.get(name)
+        return not first or (first.lineno, first.col_offset) < (at.lineno, at.col_offset)
+
+    def at(self, statement: ast.stmt) -> Scope:
+        """With only the variables that can be read there."""
+        variables = {n: v for n, v in self.variables.items() if self.is_bound(n, statement)}
+        return self._replace(variables=variables)
 
 
 _OPERATORS: dict[type, list[type]] = {
@@ -55,6 +68,7 @@ _CONFUSED = """sum mean prod cumsum max|min max|argmin argmax min|minimum maximu
     keys values items|startswith endswith|find rfind""".split("|")
 _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax log_softmax cumsum
     average prod amax amin any all sort argsort stack concatenate flip reduce""".split()
+_LINEAR = "sum mean dot matmul outer trace diag transpose float array asarray".split()
 _OPTIONS: dict[str, list[tuple[str, Any, Cause]]] = {
     "cov": [("ddof", 0, kinds.DIVISOR), ("rowvar", False, kinds.OPTION)],
     "corrcoef": [("rowvar", False, kinds.OPTION)],
@@ -101,7 +115,7 @@ def _replacements(site: Site, scope: Scope) -> Variants:
     node = site.node
     match node:
         case ast.Name():
-            yield from _other_variables(node, scope, alike=True)
+            yield from _other_variables(site, node, scope, alike=True)
         case ast.Constant(constant):
             yield from _other_constants(node, constant, site)
             is_index = site.slot.field == "slice" or isinstance(site.slot.parent, ast.Tuple)
@@ -145,8 +159,9 @@ def _replacements(site: Site, scope: Scope) -> Variants:
 
 def wrappings(site: Site, scope: Scope) -> Variants:
     node, value = site.node, scope.values.get(site.node)
-    if isinstance(node, ast.Name):
-        yield from _other_variables(node, scope, alike=False)
+    is_doubted = site.statement in scope.doubted
+    if isinstance(node, ast.Name) and is_doubted:
+        yield from _other_variables(site, node, scope, alike=False)
     if isinstance(node, ast.Constant) and type(node.value) in (int, float):
         yield from _numbers_for(node, scope, Value((), isinstance(node.value, int)))
     if is_read(node) and value == NOT_NUMBERS:
@@ -160,12 +175,14 @@ def wrappings(site: Site, scope: Scope) -> Variants:
     )
     tables += [table for axes, table in _OF_ARRAYS.items() if _may_have_axes(node, value, axes)]
     for table in tables:
-        yield from ((kind, fill(text, node)) for kind, texts in table.items() for text in texts)
+        for kind, texts in table.items():
+            if kind not in (kinds.SIGN, kinds.FACTOR) or not _scales_its_parent(site):
+                yield from ((kind, fill(t, node)) for t in texts if scope.is_plausible(node, t))
     if value and value.shape and isinstance(node, ast.Name):
         yield kinds.COPY, fill("np.copy(a)", node)
     if value and value.is_whole and value.shape and value.shape[-1] and not _is_factor(site):
         yield kinds.COUNT, fill("a + 1", node)
-    if isinstance(node, (ast.Name, ast.Subscript)) and (not value or value.shape):
+    if isinstance(node, (ast.Name, ast.Subscript)) and (not value or value.shape) and is_doubted:
         counters = [n for n, seen in scope.variables.items() if seen == Value((), True)]
         for name, template in itertools.product(counters, ("a[b]", "a[:, b]", "a[:b]")):
             yield kinds.INDEX, fill(template, node, _name(name, node))
@@ -173,24 +190,29 @@ def wrappings(site: Site, scope: Scope) -> Variants:
         for name, seen in scope.variables.items():
             if value and seen == value:
                 yield kinds.NAME, _name(name, node)
-    if _is_term(site) or value == Value((), True):
-        for size in _sizes(node, scope):
+    if not _scales_its_parent(site) or value == Value((), True):
+        for length, size in _sizes(node, scope):
             if value == Value((), True):
                 yield kinds.NAME, size
             else:
-                yield from ((kinds.FACTOR, fill(text, node, size)) for text in ("a / b", "a * b"))
+                for operator in "/*":
+                    if scope.is_plausible(node, f"a {operator} {length}"):
+                        yield kinds.FACTOR, fill(f"a {operator} b", node, size)
 
 
 def additions(site: Site, scope: Scope) -> Variants:
     node, value = site.node, scope.values.get(site.node)
-    if not is_read(node) or not value or (value.is_whole and not _is_term(site)):
+    if site.statement not in scope.doubted or not is_read(node) or not value:
+        return
+    if value.is_whole and _scales_its_parent(site):
         return
     for name, other in scope.variables.items():
         if not other or name == getattr(node, "id", ""):
             continue
         templates: list[tuple[Cause, str]] = []
         if other.shape == value.shape[len(value.shape) - len(other.shape) :]:
-            templates += [(kinds.FACTOR, "a * b"), (kinds.FACTOR, "a / b")]
+            if other.shape or not _scales_its_parent(site):
+                templates += [(kinds.FACTOR, "a * b"), (kinds.FACTOR, "a / b")]
             if not other.is_whole:
                 templates += [(kinds.TERM, text) for text in ("a - b", "a + b", "a + np.log(b)")]
         if value.shape and len(other.shape) == 2 and value.shape[-1] in other.shape:
@@ -229,27 +251,38 @@ def _is_factor(site: Site) -> bool:
     return isinstance(getattr(site.slot.parent, "op", None), (ast.Mult, ast.Div))
 
 
-def _is_term(site: Site) -> bool:
-    """Whether a factor here is not the same as one further out."""
-    return not _is_factor(site) or isinstance(site.slot.parent, ast.stmt)
+def _scales_its_parent(site: Site) -> bool:
+    """Whether a factor here is the same as one further out."""
+    parent = site.slot.parent
+    if isinstance(parent, ast.Attribute):
+        return parent.attr == "T"
+    if isinstance(parent, ast.Call):
+        return called_name(parent) in _LINEAR
+    operator = getattr(parent, "op", None) if isinstance(parent, ast.expr) else None
+    return isinstance(operator, (ast.Mult, ast.Div, ast.MatMult, ast.USub))
 
 
-def _sizes(at: ast.AST, scope: Scope) -> Iterator[ast.expr]:
+def _sizes(at: ast.AST, scope: Scope) -> Iterator[tuple[int, ast.expr]]:
     """One expression for each different length of an axis."""
     seen = set()
     for name, value in scope.variables.items():
         for axis, length in enumerate(value.shape if value else ()):
             if length > 0 and length not in seen:
                 seen.add(length)
-                yield fill(f"np.shape(a)[{axis}]", _name(name, at))
+                yield length, fill(f"np.shape(a)[{axis}]", _name(name, at))
 
 
-def _other_variables(node: ast.Name, scope: Scope, alike: bool) -> Variants:
+def _other_variables(site: Site, node: ast.Name, scope: Scope, alike: bool) -> Variants:
     """First those that hold the same kind of value, and later the rest."""
+    if isinstance(node.ctx, ast.Store) and node.id not in scope.variables and node.id in scope.read:
+        return  # What reads it would find nothing.
     own = scope.values.get(node) or scope.variables.get(node.id)
+    # A list that is appended to itself takes NumPy seconds to refuse.
+    receiver = getattr(getattr(site.slot.parent, "func", None), "value", None)
+    barred = node.id, getattr(receiver, "id", "")
     for name, other in scope.variables.items():
         is_alike = not own or not other or own == other
-        if name != node.id and is_alike == alike and (alike or other != NOT_NUMBERS):
+        if name not in barred and is_alike == alike and (alike or other != NOT_NUMBERS):
             yield kinds.NAME, altered(node, id=name)
 
 

@@ -21,6 +21,7 @@ from tightbound.core.checking.compare import as_array, close
 from tightbound.core.findings import Failure
 from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits, expression_edits, statement_edits
+from tightbound.core.repair.data_flow import first_bound
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import Scope, Value
 from tightbound.core.repair.tracing import Comparison, Trace
@@ -80,6 +81,7 @@ class Search:
         self.distance = self._distance(own)
         if own and _digest(own) in self._mistakes:
             self._mistakes = set()  # From one known mistake to another is no progress.
+        self._is_in_shape = own is not None
         self._values: dict[ast.AST, Value | None] = {w.node: w.value for w in self.trace.watched}
 
     def singles(self, budget: int = SINGLES) -> list[Candidate]:
@@ -182,16 +184,17 @@ class Search:
             yield Candidate((*before, edit), patches, sort)
 
     def _edits(self, before: tuple[Edit, ...], sort: int) -> Iterator[Edit]:
-        """Code that is known to lead to right values comes last."""
+        """First what the first unknown values are made from, and last what leads to right ones."""
         of_expression, of_statements = _SORTS[sort]
         scopes = {unit: self._scope(unit) for unit in self.units if unit.is_suspect}
+        sites = [(unit, site) for unit in scopes for site in unit.sites()]
+        sites.sort(key=lambda each: each[1].statement not in self.values.doubted)
         for cleared in (False, True):
-            for unit, scope in scopes.items():
-                for site in list(unit.sites()):
-                    is_its_turn = (site.statement in self.values.cleared) == cleared
-                    if is_its_turn and (before or self._may_mend(site, sort)):
-                        for kind, new in of_expression(site, scope):
-                            yield Edit(kind, unit, site.node.lineno, [(site.slot, new)])
+            for unit, site in sites:
+                is_its_turn = (site.statement in self.values.cleared) == cleared
+                if is_its_turn and (before or self._may_mend(site, sort)):
+                    for kind, new in of_expression(site, scopes[unit].at(site.statement)):
+                        yield Edit(kind, unit, site.node.lineno, [(site.slot, new)])
             for unit, scope in scopes.items() if of_statements and not cleared else ():
                 yield from of_statements(unit, scope) if of_statements else ()
 
@@ -214,7 +217,16 @@ class Search:
         functions = frozenset([*(each.name for each in self.units), *self.session.replaced])
         stored = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
         attributes = frozenset(node.attr for node in stored)
-        return Scope(self._values, variables, functions - {unit.name}, attributes)
+        return Scope(
+            values=self._values,
+            variables=variables,
+            functions=functions - {unit.name},
+            attributes=attributes,
+            doubted=(self._is_in_shape and self.values.doubted) or {*unit.statements()},
+            bound=first_bound(unit),
+            read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
+            is_plausible=self.values.is_plausible,
+        )
 
 
 def _gap(got: np.ndarray, want: np.ndarray) -> float:

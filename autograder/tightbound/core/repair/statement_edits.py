@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -37,14 +38,34 @@ class _Block(NamedTuple):
 
 def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
     blocks = list(_blocks(unit.node, None))
+    needs = _needs(unit, scope)
     for block, statement in _statements(blocks):
         line, place = statement.lineno, Slot(*block.slot[:2], block.body.index(statement))
-        for kind, new in _rewritten(statement):
+        for kind, new in _rewritten(statement, statement in scope.bound.values()):
             yield Edit(kind, unit, line, [(place, new)])
-        yield Edit(kinds.STATEMENT, unit, line, [(block.slot, block.without(statement))])
+        if not any(statement in needed for needed in needs.values()):
+            yield Edit(kinds.STATEMENT, unit, line, [(block.slot, block.without(statement))])
         for target, body in _placed(statement, block, blocks):
+            if target is block and any(
+                needs[s] & {*body[i:]} for i, s in enumerate(body) if s in needs
+            ):
+                continue
             changes = [(block.slot, block.without(statement)), (target.slot, body)]
             yield Edit(kinds.PLACE, unit, line_of(statement), changes)
+
+
+def _needs(unit: Unit, scope: Scope) -> dict[ast.stmt, set[ast.stmt]]:
+    """The statements that each cannot run before: they alone give a value to what it reads."""
+    names = [node for node in ast.walk(unit.node) if isinstance(node, ast.Name)]
+    stores = Counter(node.id for node in names if isinstance(node.ctx, ast.Store))
+    only = {name: first for name, first in scope.bound.items() if stores[name] == 1}
+    return {
+        statement: {
+            only[n.id] for n in ast.walk(statement) if isinstance(n, ast.Name) and n.id in only
+        }
+        - {statement}
+        for statement in unit.statements()
+    }
 
 
 def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
@@ -72,7 +93,7 @@ def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
             ast.fix_missing_locations(ending)
             yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, ending])])
         for (old, was), (new, now) in itertools.permutations(scope.variables.items(), 2):
-            if block.outer and was and was == now != NOT_NUMBERS:
+            if block.outer and was and was == now != NOT_NUMBERS and scope.is_bound(old, last):
                 update = ast.Assign([ast.Name(old, ast.Store())], ast.Name(new, ast.Load()))
                 ast.fix_missing_locations(ast.copy_location(update, last))
                 yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, update])])
@@ -100,7 +121,7 @@ def _statements(blocks: list[_Block]) -> Iterator[tuple[_Block, ast.stmt]]:
         yield from ((block, statement) for statement in kept)
 
 
-def _rewritten(statement: ast.stmt) -> Iterator[tuple[Cause, Any]]:
+def _rewritten(statement: ast.stmt, is_first: bool) -> Iterator[tuple[Cause, Any]]:
     match statement:
         case ast.AugAssign(target, operator, value):
             for other in _UPDATES.get(type(operator), []):
@@ -110,11 +131,14 @@ def _rewritten(statement: ast.stmt) -> Iterator[tuple[Cause, Any]]:
                 ast.BinOp(altered(target, ctx=ast.Load()), operator, value), value
             )
             yield kinds.COPY, ast.copy_location(ast.Assign([target], anew), statement)
-        case ast.Assign([ast.Name() | ast.Subscript() as target], value):
+        case ast.Assign([ast.Name() | ast.Subscript() as target], value) if not is_first:
             yield (
                 kinds.ACCUMULATION,
                 ast.copy_location(ast.AugAssign(target, ast.Add(), value), statement),
             )
+            if isinstance(value, ast.BinOp) and ast.unparse(value.left) == ast.unparse(target):
+                in_place = ast.AugAssign(target, value.op, value.right)
+                yield kinds.REBINDING, ast.copy_location(in_place, statement)
         case ast.Break() | ast.Continue():
             other = ast.Continue if isinstance(statement, ast.Break) else ast.Break
             yield kinds.CONDITION, ast.copy_location(other(), statement)

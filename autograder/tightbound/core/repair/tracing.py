@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import ast
+import functools
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +14,7 @@ import numpy as np
 from tightbound.core.repair.data_flow import DataFlow, Place
 from tightbound.core.repair.expression_edits import NOT_NUMBERS, Value, is_read
 from tightbound.core.repair.units import Change, Slot, Unit, altered, applied, called_name, fill
-from tightbound.core.running.probes import SEEN
+from tightbound.core.running.probes import SAMPLE, SEEN
 from tightbound.core.running.session import Session
 
 _SAME = 2e-5  # Relative. It allows for the guards that right answers may have.
@@ -83,7 +85,8 @@ class Comparison:
     """A trace beside the numbers that right solutions meet on the same input."""
 
     def __init__(self, trace: Trace, right: np.ndarray, given: np.ndarray) -> None:
-        self._watched = trace.watched
+        self._watched, self._right = trace.watched, right
+        self._by_node = {each.node: each for each in trace.watched}
         self._is_known = {each.node: _is_among(each, right) for each in trace.watched}
         computed = [each for each in trace.watched if isinstance(each.node, _COMPUTED)]
         # A value that only repeats an argument shows no work.
@@ -102,11 +105,37 @@ class Comparison:
         self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
         returned = self._flow.leading_to(returns)
-        self.returned_steps = sum(
-            each.node in returned for each in steps if self._is_known[each.node]
-        )
+        used = [each for each in steps if self._is_known[each.node] and each.node in returned]
+        self.returned_steps = len({magnitudes(each.samples).tobytes() for each in used})
+        self.unknown = self._first_unknown()
+        first = list({each.statement: each for each in self.unknown}.values())[:2]
+        self.doubted = self._flow.leading_to((each.unit, each.statement) for each in first)
 
-    def first_unknown(self) -> list[Watched]:
+    def is_plausible(self, node: ast.AST, template: str) -> bool:
+        """Whether the template, with the node's first value for `a`, may give a right step."""
+        seen = self._by_node.get(node)
+        if not seen or not seen.samples or not 0 < seen.samples[0].size <= SAMPLE:
+            return True
+        # The first unknown value may only be a way of the student's own, as may its mended form.
+        is_own_way = any(seen.statement is each.statement for each in self.unknown[:1])
+        if is_own_way or seen.samples[0].size != math.prod(seen.value.shape):
+            return True
+        try:
+            value = eval(
+                _compiled(template), {"np": np, "a": seen.samples[0].reshape(seen.value.shape)}
+            )
+        except (ValueError, IndexError):
+            return False
+        return _are_among([value], self._right) is not False
+
+    def origins(self, unit: Unit, node: ast.AST) -> list[Place]:
+        """What a value is made from. A right value can be the wrong one to use."""
+        return self._flow.origins(unit, node)
+
+    def calls_of(self, unit: Unit) -> list[Place]:
+        return self._flow.calls.get(unit.name, [])
+
+    def _first_unknown(self) -> list[Watched]:
         """The values that no right solution has, though it has all that they are made from."""
         own = {each.unit.name for each in self._watched}
         unknown = [
@@ -125,11 +154,6 @@ class Comparison:
         ]
         return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
 
-    def doubtful_origins(self, unknown: Watched) -> list[Place]:
-        """What an unknown value is made from. A right value can be the wrong one to use."""
-        origins = self._flow.origins(unknown.unit, unknown.node)
-        return [(unit, statement) for unit, statement in origins if statement not in self.cleared]
-
     def last_steps(self) -> list[Watched]:
         return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
 
@@ -137,6 +161,15 @@ class Comparison:
 def _is_among(watched: Watched, known: np.ndarray) -> bool | None:
     """None if it holds nothing that could tell. A running total counts only at its end."""
     samples = watched.samples[-1:] if isinstance(watched.node, ast.AugAssign) else watched.samples
+    return _are_among(samples, known)
+
+
+@functools.cache
+def _compiled(template: str) -> Any:
+    return compile(template, "<template>", "eval")
+
+
+def _are_among(samples: Sequence[np.ndarray], known: np.ndarray) -> bool | None:
     if not all(np.isfinite(sample).all() for sample in samples):
         return False
     numbers = magnitudes(samples)

@@ -15,7 +15,7 @@ from tightbound.core.running.swapping import Namespace, swapped
 Patch = tuple[str, str, bytes]  # A file, a name that it defines, and new code that defines it.
 # Names that patched code calls.
 COUNTED, STEP, SEEN = "__counted__", "__step__", "__seen__"
-_SAMPLE = 64
+SAMPLE = 64
 T = TypeVar("T")
 
 
@@ -83,7 +83,7 @@ class Probe:
             if self.keeps_every_value:
                 record[2].append(array.astype(float).ravel())
             else:
-                record[2][2:] = [array.flat[:_SAMPLE].astype(float)]
+                record[2][2:] = [array.flat[:SAMPLE].astype(float)]
         return value
 
 
