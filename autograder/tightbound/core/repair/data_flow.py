@@ -74,6 +74,12 @@ def first_bound(unit: Unit) -> dict[str, ast.stmt]:
     return {name: statement for name, statement in first.items() if name not in given}
 
 
+def counters_in(nodes: Iterable[ast.AST]) -> set[str]:
+    """The variables that a loop moves on."""
+    moved = (n.target for n in nodes if isinstance(n, (ast.For, ast.comprehension, ast.AugAssign)))
+    return {n.id for target in moved for n in ast.walk(target) if isinstance(n, ast.Name)}
+
+
 def _written_by(statement: ast.stmt) -> Iterator[str]:
     targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
     for target in [] if isinstance(statement, ast.For) else targets:

@@ -35,6 +35,7 @@ class Scope(NamedTuple):
     doubted: Container[ast.AST]  # Where edits that are many, and seldom mend, are tried too.
     bound: Mapping[str, ast.stmt]  # The first statement that gives each variable a value.
     read: Container[str]
+    counters: Container[str]
     is_plausible: Callable[[ast.AST, str], bool]  # The value of a template around an expression.
 
     def is_bound(self, name: str, at: ast.stmt) -> bool:
@@ -183,9 +184,9 @@ def wrappings(site: Site, scope: Scope) -> Variants:
     if value and value.is_whole and value.shape and value.shape[-1] and not _is_factor(site):
         yield kinds.COUNT, fill("a + 1", node)
     if isinstance(node, (ast.Name, ast.Subscript)) and (not value or value.shape) and is_doubted:
-        counters = [n for n, seen in scope.variables.items() if seen == Value((), True)]
-        for name, template in itertools.product(counters, ("a[b]", "a[:, b]", "a[:b]")):
-            yield kinds.INDEX, fill(template, node, _name(name, node))
+        for name in (name for name, seen in scope.variables.items() if seen == Value((), True)):
+            for template in ("a[b]", "a[:, b]", "a[:b]") if name in scope.counters else ("a[:b]",):
+                yield kinds.INDEX, fill(template, node, _name(name, node))
     if not isinstance(node, ast.Name):
         for name, seen in scope.variables.items():
             if value and seen == value:
@@ -282,8 +283,18 @@ def _other_variables(site: Site, node: ast.Name, scope: Scope, alike: bool) -> V
     barred = node.id, getattr(receiver, "id", "")
     for name, other in scope.variables.items():
         is_alike = not own or not other or own == other
-        if name not in barred and is_alike == alike and (alike or other != NOT_NUMBERS):
+        if name not in barred and is_alike == alike and (alike or _could_stand_for(other, own)):
             yield kinds.NAME, altered(node, id=name)
+
+
+def _could_stand_for(other: Value | None, own: Value | None) -> bool:
+    """Not an array for a count or an index, nor one of those for an array."""
+    if not other or not own or other == NOT_NUMBERS:
+        return False
+    count = Value((), True)
+    return own == NOT_NUMBERS or not (
+        (own == count and other.shape) or (other == count and own.shape)
+    )
 
 
 def _numbers_for(node: ast.expr, scope: Scope, like: Value) -> Variants:

@@ -21,11 +21,11 @@ from tightbound.core.checking.compare import as_array, close
 from tightbound.core.findings import Failure
 from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits, expression_edits, statement_edits
-from tightbound.core.repair.data_flow import first_bound
+from tightbound.core.repair.data_flow import counters_in, first_bound
 from tightbound.core.repair.edits import Edit
-from tightbound.core.repair.expression_edits import Scope, Value
+from tightbound.core.repair.expression_edits import Scope, Value, is_read
 from tightbound.core.repair.tracing import Comparison, Trace
-from tightbound.core.repair.units import Site, Unit, applied
+from tightbound.core.repair.units import Site, Unit, applied, one_of
 from tightbound.core.running.probes import Patch
 from tightbound.core.running.session import Outcome, Session
 from tightbound.core.submission.parsing import PARSE_ERRORS
@@ -174,17 +174,24 @@ class Search:
         return sum(_gap(got, want) for got, want in zip(parts, self._right, strict=True))
 
     def _candidates(self, before: tuple[Edit, ...], sort: int) -> Iterator[Candidate]:
-        for edit in self._edits(before, sort):
-            units = dict.fromkeys(each.unit for each in (*before, edit))
+        for group in self._edits(before, sort):
+            changes = group[0].changes
+            if len(group) > 1:
+                changes = [(changes[0][0], one_of([edit.changes[0][1] for edit in group]))]
+            units = dict.fromkeys(each.unit for each in (*before, group[0]))
             try:
-                with applied(edit.changes):
+                with applied(changes):
                     patches = [unit.patch() for unit in units]
             except (*PARSE_ERRORS, TypeError):
                 continue  # Such as a `break` that has been moved out of its loop.
-            yield Candidate((*before, edit), patches, sort)
+            for choice, edit in enumerate(group):
+                yield Candidate((*before, edit), [(*patch[:3], choice) for patch in patches], sort)
 
-    def _edits(self, before: tuple[Edit, ...], sort: int) -> Iterator[Edit]:
-        """First what the first unknown values are made from, and last what leads to right ones."""
+    def _edits(self, before: tuple[Edit, ...], sort: int) -> Iterator[list[Edit]]:
+        """Those of one value come together.
+
+        First what the first unknown values are made from, and last what leads to right ones.
+        """
         of_expression, of_statements = _SORTS[sort]
         scopes = {unit: self._scope(unit) for unit in self.units if unit.is_suspect}
         sites = [(unit, site) for unit in scopes for site in unit.sites()]
@@ -193,10 +200,13 @@ class Search:
             for unit, site in sites:
                 is_its_turn = (site.statement in self.values.cleared) == cleared
                 if is_its_turn and (before or self._may_mend(site, sort)):
-                    for kind, new in of_expression(site, scopes[unit].at(site.statement)):
-                        yield Edit(kind, unit, site.node.lineno, [(site.slot, new)])
+                    found = [
+                        Edit(kind, unit, site.node.lineno, [(site.slot, new)])
+                        for kind, new in of_expression(site, scopes[unit].at(site.statement))
+                    ]
+                    yield from [found] if found and is_read(site.node) else ([e] for e in found)
             for unit, scope in scopes.items() if of_statements and not cleared else ():
-                yield from of_statements(unit, scope) if of_statements else ()
+                yield from ([edit] for edit in of_statements(unit, scope)) if of_statements else ()
 
     def _may_mend(self, site: Site, sort: int) -> bool:
         """Nothing is missing inside a right value."""
@@ -224,6 +234,7 @@ class Search:
             attributes=attributes,
             doubted=(self._is_in_shape and self.values.doubted) or {*unit.statements()},
             bound=first_bound(unit),
+            counters=counters_in(nodes),
             read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
             is_plausible=self.values.is_plausible,
         )

@@ -42,9 +42,9 @@ class Trace:
 
 def magnitudes(arrays: Sequence[Any]) -> np.ndarray:
     """Sorted, and without the whole numbers, which any code may meet."""
-    numbers = np.abs(np.concatenate([[], *(np.ravel(array) for array in arrays)]))
+    numbers = np.abs(np.concatenate([[], *arrays], axis=None))
     numbers = numbers[np.isfinite(numbers)]
-    return np.unique(numbers[np.abs(numbers - np.round(numbers)) > 1e-9].astype(np.float32))
+    return np.unique(numbers[np.abs(numbers - np.rint(numbers)) > 1e-9].astype(np.float32))
 
 
 def trace(
@@ -175,5 +175,5 @@ def _are_among(samples: Sequence[np.ndarray], known: np.ndarray) -> bool | None:
     numbers = magnitudes(samples)
     if not len(numbers):
         return None
-    low, high = (np.searchsorted(known, numbers * (1 + sign * _SAME)) for sign in (-1, 1))
-    return bool((high > low).mean() >= 0.9)
+    low, high = known.searchsorted(numbers * (1 - _SAME)), known.searchsorted(numbers * (1 + _SAME))
+    return bool(np.count_nonzero(high > low) >= 0.9 * len(numbers))

@@ -11,7 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tightbound.core.running.probes import COUNTED, STEP, Patch
+from tightbound.core.running.probes import CHOICE, COUNTED, STEP, Patch
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.statements import Statement, compile_node
 
@@ -59,7 +59,7 @@ class Unit:
     is_suspect: bool
 
     def patch(self) -> Patch:
-        return self.file, self.name, marshal.dumps(compile_node(self.file, self.node))
+        return self.file, self.name, marshal.dumps(compile_node(self.file, self.node)), 0
 
     def statements(self) -> Iterator[ast.stmt]:
         """In the order of the source, without those that only display something."""
@@ -174,6 +174,14 @@ def fill(template: str, a: ast.AST, b: Any = None, at: ast.AST | None = None) ->
         return type(node)(**fields, **(place if node._attributes else {}))
 
     return build(_parsed(template))
+
+
+def one_of(versions: Sequence[ast.expr]) -> ast.expr:
+    """An expression that is whichever of these its patch chooses. Compiling is the slow part."""
+    chosen = versions[0]
+    for number, version in enumerate(versions[1:], 1):
+        chosen = fill(f"a if {CHOICE} == {number} else b", version, chosen)
+    return chosen
 
 
 def altered(node: Any, **fields: Any) -> Any:

@@ -12,9 +12,10 @@ import numpy as np
 
 from tightbound.core.running.swapping import Namespace, swapped
 
-Patch = tuple[str, str, bytes]  # A file, a name that it defines, and new code that defines it.
-# Names that patched code calls.
-COUNTED, STEP, SEEN = "__counted__", "__step__", "__seen__"
+# A file, a name that it defines, new code that defines it, and which of that code's edits is on.
+Patch = tuple[str, str, bytes, int]
+# Names that patched code uses.
+COUNTED, STEP, SEEN, CHOICE = "__counted__", "__step__", "__seen__", "__choice__"
 SAMPLE = 64
 T = TypeVar("T")
 
@@ -40,7 +41,7 @@ class Probe:
 
     @contextlib.contextmanager
     def installed(self) -> Iterator[None]:
-        names = {COUNTED: self._counted, STEP: self._step, SEEN: self._see, "__np__": np}
+        names = {COUNTED: self._counted, STEP: self._step, SEEN: self._see, CHOICE: 0, "__np__": np}
         for namespace in self._namespaces:
             namespace.update(names)
         try:
@@ -53,8 +54,9 @@ class Probe:
     @contextlib.contextmanager
     def patched(self, patches: Iterable[Patch]) -> Iterator[None]:
         with contextlib.ExitStack() as undo:
-            for file, name, code in patches:
+            for file, name, code, choice in patches:
                 home, defined = self._homes.get(file, self._namespaces[0]), dict[str, Any]()
+                home[CHOICE] = choice
                 exec(marshal.loads(code), home, defined)
                 undo.enter_context(swapped(name, defined[name], [home, *self._namespaces]))
             yield

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import operator
 from collections.abc import Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
 Namespace = dict[str, Any]
-_INSIDES = ("__code__", "__defaults__", "__kwdefaults__")
+_insides_of = operator.attrgetter("__code__", "__defaults__", "__kwdefaults__")
 
 
 @contextlib.contextmanager
@@ -18,19 +19,20 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
     A plain function keeps its identity and gets new insides, which reaches every alias of it.
     """
     old = namespaces[0].get(name, ...)
+    if is_plain(old) and is_plain(new):
+        insides = _insides_of(old)
+        old.__code__, old.__defaults__, old.__kwdefaults__ = _insides_of(new)
+        try:
+            yield
+        finally:
+            old.__code__, old.__defaults__, old.__kwdefaults__ = insides
+        return
     with contextlib.ExitStack() as undo:
-        if is_plain(old) and is_plain(new):
-            for part in _INSIDES:
-                undo.callback(setattr, old, part, getattr(old, part))
-                setattr(old, part, getattr(new, part))
-        else:
-            for namespace in namespaces:
-                aliases = [
-                    key for key, value in namespace.items() if value is old and callable(old)
-                ]
-                for key in aliases or ([name] if namespace.get(name, ...) is old else []):
-                    undo.callback(_put_back, namespace, key, old)
-                    namespace[key] = new
+        for namespace in namespaces:
+            aliases = [key for key, value in namespace.items() if value is old and callable(old)]
+            for key in aliases or ([name] if namespace.get(name, ...) is old else []):
+                undo.callback(_put_back, namespace, key, old)
+                namespace[key] = new
         yield
 
 
