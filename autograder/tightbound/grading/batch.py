@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
-from tightbound.sandbox.launcher import Launcher
+from tightbound.sandbox.launcher import Launcher, WarmParent
 
 if TYPE_CHECKING:
     from tightbound.core.running.session import Runner
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 
 # How far the other cores may run ahead of a slow submission. It bounds the results held.
 _AHEAD = 256
+_A_CLASS, _USUAL = 10, ["scipy.linalg", "scipy.special"]  # Among so many, somebody imports these.
 _this_process: tuple[Grader, Runner, bool]
 
 
@@ -41,17 +42,20 @@ def grade_all(
     """Results in the order of `paths`. Grader.grade and Launcher explain the options."""
     count = 0 if trust and sys.platform != "linux" else max(1, min(jobs or cores(), len(paths)))
     with contextlib.ExitStack() as stack:
-        # The parents import NumPy while this process imports it too and collects the checks.
-        launchers = [Launcher(assignment, trust=trust, throwaway=throwaway) for _ in range(count)]
-        for launcher in launchers:
+        parents: list[WarmParent] = []
+        if count:
+            # The parent imports its libraries while this process collects the checks.
+            preload = _USUAL if len(paths) >= _A_CLASS else []
+            launcher = Launcher(
+                assignment, trust=trust, throwaway=throwaway, count=count, preload=preload
+            )
             stack.callback(launcher.close)
-        for launcher in launchers:
-            stack.callback(launcher.hang_up)
+            parents = [launcher, *launcher.others]
         from tightbound.grading.grader import Grader
 
         grader = Grader(assignment)
         grader.prove_reference()
-        runners = [grader.sandboxed(launcher) for launcher in launchers] or [grader.in_process()]
+        runners = [grader.sandboxed(parent) for parent in parents] or [grader.in_process()]
         if len(runners) == 1:
             yield from (grader.grade(path, runners[0], public=public) for path in paths)
         else:

@@ -24,7 +24,7 @@ from tightbound.grading import scoring
 from tightbound.grading.questions import Checks, Question, public_checks, questions_of
 from tightbound.grading.solutions import Solutions
 from tightbound.result import QuestionResult, Result
-from tightbound.sandbox.launcher import Launcher
+from tightbound.sandbox.launcher import WarmParent
 
 
 class Grader:
@@ -44,7 +44,7 @@ class Grader:
     def public(self) -> Checks:
         return public_checks(self.solutions, self.checker)
 
-    def sandboxed(self, launcher: Launcher) -> Runner:
+    def sandboxed(self, launcher: WarmParent) -> Runner:
         from tightbound.sandbox.runner import SandboxRunner
 
         return SandboxRunner(launcher, self.assignment.rules, self.solutions)

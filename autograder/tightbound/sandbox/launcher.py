@@ -13,6 +13,7 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -40,41 +41,11 @@ _ENVIRONMENT = {
 }
 
 
-class Launcher:
-    """With `throwaway`, the caller vouches that file modes close off all that is secret here."""
+class WarmParent:
+    """The grader's end of one parent's socket."""
 
-    def __init__(
-        self, assignment: Assignment, *, trust: bool = False, throwaway: bool = False
-    ) -> None:
-        if sys.platform != "linux":
-            raise NoSandbox("This system has no sandbox for student code.")
-        course, limits = assignment.course, assignment.limits
-        self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with theirs:
-            self._process = subprocess.Popen(
-                [sys.executable, "-S", "-c", _BOOT, str(theirs.fileno()), str(ENGINE.parent)]
-                + _library_path(),
-                env={k: os.environ[k] for k in _PASSED_ON if k in os.environ} | _ENVIRONMENT,
-                cwd="/",
-                stdin=subprocess.DEVNULL,
-                stdout=subprocess.DEVNULL,
-                pass_fds=[theirs.fileno()],
-                start_new_session=True,  # Ctrl-C must not stop it before it has cleaned up.
-            )
-        walls = ["landlock"]
-        if os.geteuid() == 0:
-            walls += ["jail", "other user"] if throwaway else ["jail"]
-        orders = {
-            "walls": ["none"] if trust else walls,
-            "protected": [str(course.root), str(ENGINE), str(BUNDLED)],
-            "canaries": [str(course.root / "grading.yml"), str(BUNDLED / "grading.yml")],
-            "refused": assignment.refused_imports,
-            "temporary": tempfile.gettempdir(),
-            "memory_mb": limits.memory_mb,
-            # A backstop: the grader's own clock stops a worker long before.
-            "cpu_seconds": math.ceil(40 * limits.cpu_seconds + 10),
-        }
-        self._control.send(json.dumps(orders).encode())
+    def __init__(self, control: socket.socket) -> None:
+        self._control = control
 
     @functools.cached_property
     def ready(self) -> dict[str, str]:
@@ -101,10 +72,61 @@ class Launcher:
     def hang_up(self) -> None:
         with contextlib.suppress(OSError):
             self._control.shutdown(socket.SHUT_RDWR)
+        self._control.close()
+
+
+class Launcher(WarmParent):
+    """The first parent. Once it has imported `preload`, the `others` of `count` fork from it.
+
+    With `throwaway`, the caller vouches that file modes close off all that is secret here.
+    """
+
+    def __init__(
+        self,
+        assignment: Assignment,
+        *,
+        trust: bool = False,
+        throwaway: bool = False,
+        count: int = 1,
+        preload: Sequence[str] = (),
+    ) -> None:
+        if sys.platform != "linux":
+            raise NoSandbox("This system has no sandbox for student code.")
+        course, limits = assignment.course, assignment.limits
+        pairs = [socket.socketpair(type=socket.SOCK_SEQPACKET) for _ in range(count)]
+        super().__init__(pairs[0][0])
+        self.others = [WarmParent(ours) for ours, _ in pairs[1:]]
+        with contextlib.ExitStack() as stack:
+            sockets = [stack.enter_context(theirs).fileno() for _, theirs in pairs]
+            self._process = subprocess.Popen(
+                [sys.executable, "-S", "-c", _BOOT, json.dumps(sockets), str(ENGINE.parent)]
+                + _library_path(),
+                env={k: os.environ[k] for k in _PASSED_ON if k in os.environ} | _ENVIRONMENT,
+                cwd="/",
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                pass_fds=sockets,
+                start_new_session=True,  # Ctrl-C must not stop it before it has cleaned up.
+            )
+        walls = ["landlock"]
+        if os.geteuid() == 0:
+            walls += ["jail", "other user"] if throwaway else ["jail"]
+        orders = {
+            "walls": ["none"] if trust else walls,
+            "protected": [str(course.root), str(ENGINE), str(BUNDLED)],
+            "canaries": [str(course.root / "grading.yml"), str(BUNDLED / "grading.yml")],
+            "refused": assignment.refused_imports,
+            "preload": preload,
+            "temporary": tempfile.gettempdir(),
+            "memory_mb": limits.memory_mb,
+            # A backstop: the grader's own clock stops a worker long before.
+            "cpu_seconds": math.ceil(40 * limits.cpu_seconds + 10),
+        }
+        self._control.send(json.dumps(orders).encode())
 
     def close(self) -> None:
-        self.hang_up()
-        self._control.close()
+        for parent in [self, *self.others]:
+            parent.hang_up()
         self._process.wait()
 
 

@@ -27,6 +27,7 @@ import numpy as np
 import numpy.random.bit_generator
 
 from tightbound.core.loading import top_level
+from tightbound.core.loading.importer import refused_among
 from tightbound.core.messages import wire
 from tightbound.core.running.interpreter import Interpreter
 from tightbound.core.submission.program import Program
@@ -84,9 +85,7 @@ class Parent:
 
     def preload(self, modules: list[str]) -> None:
         os.environ["MPLCONFIGDIR"] = str(self.home / "matplotlib")  # For its list of fonts.
-        for module in modules:
-            with contextlib.suppress(ImportError):
-                importlib.import_module(module)
+        _import_all(modules)
         os.environ["MPLCONFIGDIR"] = os.environ.get("TMPDIR", "")
         gc.freeze()  # A collection in a worker would touch, and so copy, every page.
         pages = int(Path("/proc/self/statm").read_text().split()[0])
@@ -127,6 +126,12 @@ class Parent:
                 return
             action, *arguments = json.loads(message)
             control.send(json.dumps(getattr(self, action)(*arguments, *pipes)).encode())
+
+
+def _import_all(modules: list[str]) -> None:
+    for module in modules:
+        with contextlib.suppress(ImportError):
+            importlib.import_module(module)
 
 
 def _remove(paths: list[Path]) -> None:
@@ -177,14 +182,25 @@ def _warm_up() -> None:
             interpreter.answer(wire.encode(request))
 
 
+def _split(controls: list[socket.socket]) -> socket.socket:
+    """Forks until there is a process for each, and gives this process its own."""
+    own = next((control for control in controls[1:] if os.fork() == 0), controls[0])
+    for control in controls:
+        if control is not own:
+            control.close()
+    return own
+
+
 def main() -> None:
-    control = socket.socket(fileno=int(sys.argv[1]))
-    orders = json.loads(control.recv(2**17))
+    controls = [socket.socket(fileno=number) for number in json.loads(sys.argv[1])]
+    orders = json.loads(controls[0].recv(2**17))
     os.umask(0o022)
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _allow_thread_pools()
     _warm_up()
+    _import_all([name for name in orders["preload"] if not refused_among(name, orders["refused"])])
+    control = _split(controls)
     home = Path(tempfile.mkdtemp(prefix="tightbound-", dir=orders["temporary"]))
     parent = Parent(home, orders)
     try:
@@ -196,4 +212,7 @@ def main() -> None:
         for pid in list(parent.workers):
             parent.end(pid)
         _remove([home])
+    with contextlib.suppress(ChildProcessError):
+        while True:
+            os.wait()  # The grader waits for the first parent alone.
     os._exit(0)

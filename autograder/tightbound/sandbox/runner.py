@@ -18,7 +18,7 @@ from tightbound.core.running.session import Outcome, Rules, Session, Stopped, ga
 from tightbound.core.submission.program import Program
 from tightbound.errors import KitFault
 from tightbound.sandbox import frames
-from tightbound.sandbox.launcher import Launcher
+from tightbound.sandbox.launcher import WarmParent
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
 
 _MAX_NESTING = 10
@@ -37,7 +37,7 @@ class Reference(Protocol):
 
 
 class SandboxRunner:
-    def __init__(self, launcher: Launcher, rules: Rules, reference: Reference) -> None:
+    def __init__(self, launcher: WarmParent, rules: Rules, reference: Reference) -> None:
         self.scratch = launcher.ready["scratch"]
         self.launcher = launcher
         self.rules = rules
