@@ -35,6 +35,7 @@ def main() -> None:
     # The arrays are small and the cores are taken by submissions, so BLAS threads only cost time.
     for variable in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ[variable] = "1"
+    os.environ["PYDANTIC_DISABLE_PLUGINS"] = "__all__"  # It would look in every installed package.
     # Importing makes many objects and no garbage, and so does not need collecting.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)

@@ -27,7 +27,7 @@ Points = Annotated[float, Field(ge=0, le=10_000, multiple_of=0.01, strict=True)]
 
 
 class _Block(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 class Limits(_Block):

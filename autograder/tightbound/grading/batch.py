@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import io
 import os
 import signal
 import sys
@@ -54,9 +55,15 @@ def grade_all(
         from tightbound.grading.grader import Grader
 
         grader = Grader(assignment)
-        grader.prove_reference()
+        if len(paths) > 1:
+            grader.prove_reference()
         runners = [grader.sandboxed(parent) for parent in parents] or [grader.in_process()]
-        if len(runners) == 1:
+        if len(paths) == 1:
+            result = grader.grade(paths[0], runners[0], public=public)
+            # A check that this submission passes has cost it nothing.
+            grader.prove_reference([name for name, q in result.questions.items() if not q.passed])
+            yield result
+        elif len(runners) == 1:
             yield from (grader.grade(path, runners[0], public=public) for path in paths)
         else:
             yield from _side_by_side(grader, runners, paths, public)
@@ -103,7 +110,23 @@ def _take_a_runner(grader: Grader, runners: Sequence[Runner], unclaimed: Any, pu
     global _this_process
     libc.die_with_parent()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    for check in (check for checks in grader.hidden.values() for check in checks):
+        for fixture in check.fixtures.values():
+            _stop_sharing(fixture)
     _this_process = grader, runners[unclaimed.get()], public
+
+
+def _stop_sharing(fixture: object) -> None:
+    """Forked processes share an open file's position, and one would move it under another."""
+    with contextlib.suppress(OSError, ValueError):  # Not a file on disk.
+        if isinstance(fixture, io.IOBase) and fixture.seekable():
+            shared = fixture.fileno()
+            own = os.open(
+                f"/proc/self/fd/{shared}", os.O_RDWR if fixture.writable() else os.O_RDONLY
+            )
+            os.lseek(own, os.lseek(shared, 0, os.SEEK_CUR), os.SEEK_SET)
+            os.dup2(own, shared)
+            os.close(own)
 
 
 def _grade(path: Path) -> Result:

@@ -52,12 +52,13 @@ class Grader:
     def in_process(self) -> Runner:
         return LocalRunner(self.assignment.rules, self.solutions.stand_in)
 
-    def prove_reference(self) -> None:
+    def prove_reference(self, questions: Sequence[str] | None = None) -> None:
         """A check that the reference fails would cost every student, so none is graded.
 
         This also works out the reference's answers, once for the whole run.
         """
-        self.solutions.prove(self.checker, self.hidden)
+        if names := list(self.hidden if questions is None else questions):
+            self.solutions.prove(self.checker, {name: self.hidden[name] for name in names})
 
     def grade(self, path: Path, runner: Runner, *, public: bool = False) -> Result:
         """With `public`, the public checks run too, first and with no help from the reference."""
