@@ -6,6 +6,7 @@ import copy
 import functools
 import io
 from collections.abc import Callable, Sequence
+from types import FunctionType
 from typing import Any
 
 import numpy as np
@@ -242,7 +243,7 @@ def fresh(value: Any) -> Any:
         if isinstance(value, Listed) and isinstance(twin, Listed):
             twin.original = value.original
         return twin
-    if isinstance(value, (float, int, str, io.IOBase)):
+    if isinstance(value, (float, int, str, FunctionType, _Module, io.IOBase)):
         return value
     if isinstance(value, tuple):
         return getattr(type(value), "_make", tuple)(map(fresh, value))
