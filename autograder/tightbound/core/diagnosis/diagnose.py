@@ -65,9 +65,7 @@ def diagnose(
         if no_answer:  # It only comes out as a non-answer does.
             causes = [cause for cause in causes if cause.credit != "nothing"]
             known = [suspect for suspect in known if suspect.cause in causes]
-        if not causes:
-            is_single = found.repair and len(found.repair.edits) == 1
-            causes = [found.repair.edits[0].cause] if found.repair and is_single else vaguer
+        causes = causes or ([found.cause] if found.cause else vaguer)
         return Diagnosis(causes, found.lines, _judge(evidence, causes, known, found))
 
 

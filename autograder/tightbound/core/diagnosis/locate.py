@@ -11,7 +11,7 @@ import numpy as np
 
 from tightbound.core.checking.check import Attempt, Call, Trial
 from tightbound.core.diagnosis.evidence import Evidence, arrays_in, is_random, is_small, numbers_in
-from tightbound.core.findings import Line
+from tightbound.core.findings import Cause, Line
 from tightbound.core.messages import wire
 from tightbound.core.messages.handles import Opaque
 from tightbound.core.messages.objects import arguments_in, script_in
@@ -38,6 +38,7 @@ class Findings:
     lines: list[Line] = field(default_factory=list)
     repair: Candidate | None = None
     repaired: Attempt | None = None  # The checks, run on the mended function.
+    cause: Cause | None = None  # The repair's, unless it may only make up for a fault elsewhere.
     is_partly_mended: bool = False
     right_steps: int = 0  # Values that it works out, and right solutions do too.
     wrong_steps: int = 0
@@ -81,6 +82,9 @@ class Locator:
         mending = self._mending(search, quickly or evidence.values_pass, is_named)
         if self._recheck(mending, search):
             self._add(self._around_a_repair(mending, values))
+            edit = mending[0].edits[0]
+            if mending[0].is_plain and not (values.unknown and values.is_right(edit.replaced)):
+                found.cause = edit.cause
             return
         promising = [] if evidence.values_pass or is_named else search.promising()
         better = list(filter(search.mends_a_part, promising))
@@ -113,7 +117,7 @@ class Locator:
             yield self._line(edit.unit.file, edit.line, edit.cause.hint)
         yield from self._unknown(values)[:1]
         if (edit := mending[0].edits[0]).cause in (edits.TRANSPOSE, edits.COPY):
-            for unit, statement in values.origins(edit.unit, edit.changes[0][0].get()):
+            for unit, statement in values.origins(edit.unit, edit.replaced):
                 yield self._line(unit.file, statement.lineno, _ORIGIN)
 
     def _unknown(self, values: Comparison) -> list[Line | None]:

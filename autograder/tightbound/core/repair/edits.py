@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tightbound.core.findings import Cause, Severity
 from tightbound.core.repair.units import Change, Unit
@@ -18,6 +18,11 @@ class Edit(NamedTuple):
     unit: Unit
     line: int
     changes: Sequence[Change]
+
+    @property
+    def replaced(self) -> Any:
+        """The expression, statement or block that it changes."""
+        return self.changes[0][0].get()
 
     @property
     def is_in_a_return(self) -> bool:
@@ -43,9 +48,9 @@ NAME = _kind("wrong-variable", "Check that each variable is the one that you mea
 CALL = _kind("wrong-function", "Check that each function is the one that you mean.")
 OPTION = _kind("wrong-option", "Check the defaults of the function that it calls.")
 EXTRA = _kind("extra-step", "It holds a term or a step too many.")
-STEP = _kind("step-left-out", "A step is missing here.")
-FACTOR = _kind("factor-left-out", "A factor or a divisor is missing or wrong.")
-TERM = _kind("term-left-out", "A term is missing here.", "partial")
+STEP = _kind("step-left-out", "Is a step missing here?")
+FACTOR = _kind("factor-left-out", "Is a factor or a divisor missing or wrong?")
+TERM = _kind("term-left-out", "Is a term missing here?", "partial")
 ACCUMULATION = _kind("wrong-update", "Should it add to the variable, or replace it?")
 PLACE = _kind("wrong-place", "It runs at the wrong moment. Check its indentation and its order.")
 STATEMENT = _kind("extra-statement", "What it does is not wanted here.")

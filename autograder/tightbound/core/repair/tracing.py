@@ -111,6 +111,14 @@ class Comparison:
         first = list({each.statement: each for each in self.unknown}.values())[:2]
         self.doubted = self._flow.leading_to((each.unit, each.statement) for each in first)
 
+    def is_right(self, node: Any) -> bool:
+        """Whether it is a step that right solutions take too, or part of one."""
+        if not isinstance(node, ast.expr):
+            return False
+        return node in self.inside_known or (
+            isinstance(node, _COMPUTED) and bool(self._is_known.get(node))
+        )
+
     def is_plausible(self, node: ast.AST, template: str) -> bool:
         """Whether the template, with the node's first value for `a`, may give a right step."""
         seen = self._by_node.get(node)
