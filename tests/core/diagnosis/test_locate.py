@@ -153,3 +153,100 @@ def test_a_value_that_does_not_belong_is_shown_where_it_is_used(grade_files):
     code = LOOPS.replace("    for j", "    centre = np.median(X, axis=0)\n    for j")
     question = marked(grade_files, code.replace("X[i] - mus[j]", "X[i] - centre"))
     assert "offset = X[i] - centre" in [line.code for line in question.lines]
+
+
+def shown(question):
+    return [line.code for line in question.lines]
+
+
+def test_a_repair_that_transposes_also_shows_where_the_matrix_was_made(grade_with):
+    question = grade_with("""
+        def log_gaussian(X, mu, Sigma):
+            root = np.linalg.cholesky(Sigma, upper=True)
+            log_det = 2 * np.log(np.diag(root)).sum()
+            white = np.linalg.solve(root, (X - mu).T)
+            return -(len(mu) * np.log(2 * np.pi) + log_det + (white**2).sum(axis=0)) / 2
+    """).questions["log_gaussian"]
+    assert "root = np.linalg.cholesky(Sigma, upper=True)" in shown(question)
+
+
+def test_a_penalty_that_never_reaches_the_result_is_a_slip(grade_with):
+    question = grade_with("""
+        def m_step_map(X, W, lam):
+            phi, mus, Sigmas = m_step(X, W)
+            for Sigma, weight in zip(Sigmas, W.sum(axis=0)):
+                Sigma = Sigma + lam / weight * np.eye(X.shape[1])
+            return phi, mus, Sigmas
+    """).questions["m_step_map"]
+    assert question.score == question.max_score / 2
+    assert [cause.id for cause in question.causes] == ["only-rebinds"]
+
+
+def test_running_out_of_memory_on_a_special_input_forfeits_no_credit(grade_files):
+    slip = LOOPS.replace("weight / n", "weight * n")
+    hungry = slip.replace("    k = W", "    if d == 1:\n        np.ones(10**11)\n    k = W")
+    assert 0 < marked(grade_files, hungry).score < marked(grade_files, slip).score
+
+
+def test_a_line_that_runs_only_on_the_failing_input_is_shown(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            W = np.exp(log_joint(X, phi, mus, Sigmas))
+            for row in W:
+                if not row.any():
+                    row[:] = phi
+            return W / W.sum(axis=1, keepdims=True)
+    """).questions["e_step"]
+    assert shown(question) == ["W = np.exp(log_joint(X, phi, mus, Sigmas))", "row[:] = phi"]
+
+
+def test_a_wrong_value_in_a_helper_is_shown_with_its_call(grade_files):
+    helper = "def middle(X):\n    return np.median(X, axis=0) / 1.0\n"
+    question = marked(grade_files, helper + LOOPS.replace("W[:, j] @ X / weight", "middle(X)"))
+    assert shown(question) == ["return np.median(X, axis=0) / 1.0", "mus[j] = middle(X)"]
+
+
+def test_where_every_value_is_right_the_loops_decision_is_shown(grade_with):
+    question = grade_with("""
+        def fit_gmm(X, phi, mus, Sigmas, max_iter=100, tol=1e-6):
+            history = [log_likelihood(X, phi, mus, Sigmas)]
+            for _ in range(max_iter):
+                phi, mus, Sigmas = m_step(X, e_step(X, phi, mus, Sigmas))
+                history.append(log_likelihood(X, phi, mus, Sigmas))
+                if sorted(history):
+                    break
+            return phi, mus, Sigmas, history
+    """).questions["fit_gmm"]
+    assert shown(question)[0] == "break"
+
+
+def test_an_edit_that_only_makes_up_for_the_fault_is_not_named_as_its_cause(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            joint = log_joint(X, phi, mus, Sigmas)
+            W = np.exp(joint - joint.max(axis=1, keepdims=True))
+            for i in range(len(X)):
+                for j in range(len(phi)):
+                    W[i, j] = W[i, j] / W[i].sum()
+            return W
+    """).questions["e_step"]
+    assert question.score == question.max_score / 2
+    assert "W[i, j] = W[i, j] / W[i].sum()" in shown(question)
+    assert "step-left-out" not in [cause.id for cause in question.causes]
+
+
+def test_a_second_fault_beside_a_known_mistake_costs_more(grade_files):
+    known = LOOPS.replace("weight / n", "weight")
+    also = known.replace("    k = W", "    if d == 1:\n        X = np.tanh(X)\n    k = W")
+    alone, both = marked(grade_files, known), marked(grade_files, also)
+    assert both.causes[0] == alone.causes[0]
+    assert 0 < both.score < alone.score and "would still fail" in both.credit
+
+
+def test_one_right_step_taken_twice_does_not_lift_a_constant(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            first, second = log_joint(X, phi, mus, Sigmas), log_joint(X, phi, mus, Sigmas)
+            return np.ones_like(first) * np.ones_like(second)
+    """).questions["e_step"]
+    assert question.score == 0

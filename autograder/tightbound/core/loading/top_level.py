@@ -80,7 +80,9 @@ class TopLevel:
         path = PurePosixPath(name)
         self.module = ModuleType("__main__" if is_notebook else path.stem)
         self._equip(vars(self.module), path.name)
-        if path.stem not in {*sys.stdlib_module_names, *sys.modules, *self._bodies}:
+        if all(
+            path.stem not in taken for taken in (sys.stdlib_module_names, sys.modules, self._bodies)
+        ):
             self.importer.modules[path.stem] = self.module
         elif not is_notebook:
             self.module.__name__ = "submission"
