@@ -84,7 +84,8 @@ def _is_only_a_slip(evidence: Evidence, found: Findings) -> bool:
     if not found.repair or not found.repair.is_plain:
         return False
     edit = found.repair.edits[0]
-    return edit.cause not in (edits.EXTRA, edits.STATEMENT) and not edit.is_in_a_return
+    is_thrown_away = edit.cause in (edits.EXTRA, edits.STATEMENT) or edit.is_in_a_return
+    return edit.cause == edits.PLACE or not is_thrown_away
 
 
 def _unexplained(evidence: Evidence, known: list[Suspect], found: Findings) -> Attempt:

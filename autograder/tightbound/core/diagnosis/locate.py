@@ -5,12 +5,19 @@ from __future__ import annotations
 import contextlib
 import itertools
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tightbound.core.checking.check import Attempt, Call, Trial
-from tightbound.core.diagnosis.evidence import Evidence, arrays_in, is_random, is_small, numbers_in
+from tightbound.core.diagnosis.evidence import (
+    Evidence,
+    arrays_in,
+    comparable_calls,
+    is_random,
+    is_small,
+    numbers_in,
+)
 from tightbound.core.findings import Cause, Line
 from tightbound.core.messages import wire
 from tightbound.core.messages.handles import Opaque
@@ -18,6 +25,7 @@ from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.search import SINGLES, Candidate, Search
 from tightbound.core.repair.tracing import Comparison, Trace, magnitudes, trace
+from tightbound.core.repair.trying import Trier
 from tightbound.core.repair.units import line_of, units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session, Stopped
@@ -78,9 +86,16 @@ class Locator:
         found.returned_steps = values.returned_steps
         unsound = list(self._unsound_arithmetic(session, call))
         special = self._only_in_this_case(session, watched) if evidence.values_pass else []
-        search = Search(self.checker, session, self.units, calls, watched, values)
-        mending = self._mending(search, quickly or evidence.values_pass, is_named)
-        if self._recheck(mending, search):
+        trier = Trier(session, self._restart, [unit.patch() for unit in self.units])
+        briefly = quickly or evidence.values_pass
+        search = Search(self.checker, trier, self.units, calls, watched, values, is_named)
+        mending = self._mending(search, briefly)
+        if (missed := self._recheck(mending, search)) and (restarted := self._restart()):
+            # A check ends at its first wrong call, so the search had not met its later ones.
+            trier.session = restarted
+            search = replace(search, calls=[*calls, *missed], nearest=[])
+            self._recheck(mending := self._mending(search, briefly), search)
+        if found.repair:
             self._add(self._around_a_repair(mending, values))
             edit = mending[0].edits[0]
             if mending[0].is_plain and not (values.unknown and values.is_right(edit.replaced)):
@@ -96,12 +111,16 @@ class Locator:
         self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly)
         self._add(self._around_the_unknown(values) if values.unknown else self._last_resort(values))
 
-    def _mending(self, search: Search, briefly: bool, is_named: bool) -> list[Candidate]:
+    def _restart(self) -> Session | None:
+        has_time = self.loaded.reloads_quickly and not self.loaded.allowance.is_used_up
+        return self.checker.session_for(self.loaded, self.replaced) if has_time else None
+
+    def _mending(self, search: Search, briefly: bool) -> list[Candidate]:
         """The likeliest first."""
         mending: list[Candidate] = []
-        with contextlib.suppress(Stopped):  # An edit can crash Python. The values still tell.
+        with contextlib.suppress(Stopped):  # The values still tell.
             mending = search.singles(SINGLES // 4 if briefly else SINGLES)
-            if not mending and not briefly and not is_named:
+            if not mending and not briefly:
                 mending = search.pairs()
         first = [each.node.lineno for each in search.values.unknown[:1]]
         return sorted(
@@ -165,8 +184,12 @@ class Locator:
         wrong = sorted(evidence.wrong(calls), key=lambda call: len(wire.encode(call.args)))
         return [wrong[0], *(call for call in calls if call is not wrong[0])] if wrong else []
 
-    def _recheck(self, mending: list[Candidate], search: Search) -> bool:
-        """Runs the question's own checks on the mended code, and puts one that passes first."""
+    def _recheck(self, mending: list[Candidate], search: Search) -> list[Call]:
+        """Runs the question's own checks on the mended code, and puts one that passes first.
+
+        If none does, gives the calls that they got wrong.
+        """
+        missed: list[Call] = []
         attempt = self.evidence.attempt
         checks = [trial.check for trial in attempt.trials if trial.check.function]
         # Whole numbers can be guessed, and a session that met the search knows which guess held.
@@ -178,9 +201,11 @@ class Locator:
             values_pass = all(trial.check.kind != "value" for trial in again.failed)
             if values_pass and len(again.failed) < len(attempt.failed):
                 self.found.repair, self.found.repaired = candidate, again
-                return True
+                return []
             mending.remove(candidate)
-        return False
+            ordinary = [trial for trial in again.failed if trial.check.kind == "value"]
+            missed += self.evidence.wrong(comparable_calls(ordinary))[:3]
+        return missed
 
     def _writes_to_an_argument(self, session: Session) -> Iterator[Line | None]:
         calls = (call for trial in self.evidence.attempt.trials for call in trial.calls)

@@ -74,10 +74,24 @@ def first_bound(unit: Unit) -> dict[str, ast.stmt]:
     return {name: statement for name, statement in first.items() if name not in given}
 
 
-def counters_in(nodes: Iterable[ast.AST]) -> set[str]:
-    """The variables that a loop moves on."""
-    moved = (n.target for n in nodes if isinstance(n, (ast.For, ast.comprehension, ast.AugAssign)))
-    return {n.id for target in moved for n in ast.walk(target) if isinstance(n, ast.Name)}
+def counters_in(unit: Unit) -> dict[ast.stmt, list[str]]:
+    """For each statement, the variables that the loops around it or in it move on."""
+    counters: dict[ast.stmt, list[str]] = {}
+    for statement in unit.statements():
+        inside = [statement]
+        if isinstance(statement, (ast.For, ast.While)):
+            inside = [node for node in ast.walk(statement) if isinstance(node, ast.stmt)][1:]
+        if isinstance(statement, ast.For):
+            targets = [statement.target]
+        elif isinstance(statement, ast.While):
+            targets = [each.target for each in statement.body if isinstance(each, ast.AugAssign)]
+        else:
+            within = ast.walk(getattr(statement, "value", None) or ast.Pass())
+            targets = [node.target for node in within if isinstance(node, ast.comprehension)]
+        names = [n.id for t in targets for n in getattr(t, "elts", [t]) if isinstance(n, ast.Name)]
+        for each in inside:
+            counters.setdefault(each, []).extend(names)
+    return counters
 
 
 def _written_by(statement: ast.stmt) -> Iterator[str]:

@@ -60,6 +60,7 @@ DIVISOR = _kind("other-convention", "Check what the docstring divides by.", "con
 GUARD = _kind(
     "guard-too-large", "A guard, a ridge or a rounding here changes the result.", "convention"
 )
+IMPORT = _kind("undefined-name", "It uses a name that is not defined. Which module is it from?")
 REBINDING = _kind(
     "only-rebinds", "It makes a new array, and the one that is returned stays as it was."
 )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Callable, Container, Iterator, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from tightbound.core.findings import Cause
@@ -23,6 +23,7 @@ class Value(NamedTuple):
 
 
 NOT_NUMBERS = Value((-1,), False)
+COUNT = Value((), True)
 
 
 class Scope(NamedTuple):
@@ -35,7 +36,7 @@ class Scope(NamedTuple):
     doubted: Container[ast.AST]  # Where edits that are many, and seldom mend, are tried too.
     bound: Mapping[str, ast.stmt]  # The first statement that gives each variable a value.
     read: Container[str]
-    counters: Container[str]
+    counters: Mapping[ast.stmt, Sequence[str]]
     is_plausible: Callable[[ast.AST, str], bool]  # The value of a template around an expression.
 
     def is_bound(self, name: str, at: ast.stmt) -> bool:
@@ -68,7 +69,8 @@ _CONFUSED = """sum mean prod cumsum max|min max|argmin argmax min|minimum maximu
     softmax log_softmax|norm sum|lower upper|strip lstrip rstrip|sorted list set|
     keys values items|startswith endswith|find rfind""".split("|")
 _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax log_softmax cumsum
-    average prod amax amin any all sort argsort stack concatenate flip reduce""".split()
+    average prod amax amin any all sort argsort stack concatenate flip reduce
+    take compress delete""".split()
 _LINEAR = "sum mean dot matmul outer trace diag transpose float array asarray".split()
 _OPTIONS: dict[str, list[tuple[str, Any, Cause]]] = {
     "cov": [("ddof", 0, kinds.DIVISOR), ("rowvar", False, kinds.OPTION)],
@@ -121,7 +123,7 @@ def _replacements(site: Site, scope: Scope) -> Variants:
             yield from _other_constants(node, constant, site)
             is_index = site.slot.field == "slice" or isinstance(site.slot.parent, ast.Tuple)
             if type(constant) is int and is_index:
-                yield from _numbers_for(node, scope, Value((), True))
+                yield from _numbers_for(node, scope, COUNT)
         case ast.BinOp():
             yield from _other_operations(node)
         case ast.UnaryOp(_, operand):
@@ -145,12 +147,14 @@ def _replacements(site: Site, scope: Scope) -> Variants:
             yield from _other_entries(node)
         case ast.Tuple(items) | ast.List(items):
             yield from ((kinds.ORDER, altered(node, elts=order)) for order in _swaps(items))
+    if isinstance(node, (ast.Name, ast.Subscript)):
+        yield from ((kinds.INDEX, new) for new in _indexed(site, node, scope))
     if not is_read(node):
         return
     value = scope.values.get(node)
     if _may_have_axes(node, value, 2) and getattr(node, "attr", "") != "T":
         yield kinds.TRANSPOSE, fill("a.T", node)
-    if value == Value((), True) and not isinstance(node, (ast.Constant, ast.Compare)):
+    if value == COUNT and not isinstance(node, (ast.Constant, ast.Compare)):
         yield from ((kinds.COUNT, fill(template, node)) for template in ("a + 1", "a - 1"))
     if site.slot.field == "test":
         yield kinds.CONDITION, fill("not a", node)
@@ -184,21 +188,33 @@ def wrappings(site: Site, scope: Scope) -> Variants:
     if value and value.is_whole and value.shape and value.shape[-1] and not _is_factor(site):
         yield kinds.COUNT, fill("a + 1", node)
     if isinstance(node, (ast.Name, ast.Subscript)) and (not value or value.shape) and is_doubted:
-        for name in (name for name, seen in scope.variables.items() if seen == Value((), True)):
-            for template in ("a[b]", "a[:, b]", "a[:b]") if name in scope.counters else ("a[:b]",):
-                yield kinds.INDEX, fill(template, node, _name(name, node))
+        counts = (_name(name, node) for name, seen in scope.variables.items() if seen == COUNT)
+        yield from ((kinds.INDEX, fill("a[:b]", node, count)) for count in counts)
     if not isinstance(node, ast.Name):
         for name, seen in scope.variables.items():
             if value and seen == value:
                 yield kinds.NAME, _name(name, node)
-    if not _scales_its_parent(site) or value == Value((), True):
+    if not _scales_its_parent(site) or value == COUNT:
         for length, size in _sizes(node, scope):
-            if value == Value((), True):
+            if value == COUNT:
                 yield kinds.NAME, size
             else:
                 for operator in "/*":
                     if scope.is_plausible(node, f"a {operator} {length}"):
                         yield kinds.FACTOR, fill(f"a {operator} b", node, size)
+
+
+def _indexed(site: Site, node: ast.Name | ast.Subscript, scope: Scope) -> Iterator[ast.expr]:
+    """The row or column of it that a loop has reached."""
+    value = scope.values.get(node) or scope.variables.get(getattr(node, "id", ""))
+    is_unbound = isinstance(node, ast.Name) and node.id not in scope.variables
+    if is_unbound or (value and not value.shape):
+        return
+    whole = altered(node, ctx=ast.Load())
+    for name in scope.counters.get(site.statement, ()):
+        if scope.variables.get(name) in (None, COUNT):  # One that nothing has read was never seen.
+            for text in ["a[b]", "a[:, b]"] if not value or len(value.shape) > 1 else ["a[b]"]:
+                yield altered(fill(text, whole, _name(name, node)), ctx=node.ctx)
 
 
 def additions(site: Site, scope: Scope) -> Variants:
@@ -291,9 +307,8 @@ def _could_stand_for(other: Value | None, own: Value | None) -> bool:
     """Not an array for a count or an index, nor one of those for an array."""
     if not other or not own or other == NOT_NUMBERS:
         return False
-    count = Value((), True)
     return own == NOT_NUMBERS or not (
-        (own == count and other.shape) or (other == count and own.shape)
+        (own == COUNT and other.shape) or (other == COUNT and own.shape)
     )
 
 

@@ -25,15 +25,17 @@ from tightbound.core.repair.data_flow import counters_in, first_bound
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import Scope, Value, is_read
 from tightbound.core.repair.tracing import Comparison, Trace
+from tightbound.core.repair.trying import Trier
 from tightbound.core.repair.units import Site, Unit, applied, one_of
 from tightbound.core.running.probes import Patch
-from tightbound.core.running.session import Outcome, Session
+from tightbound.core.running.session import Outcome, Stopped
 from tightbound.core.submission.parsing import PARSE_ERRORS
 
 SINGLES = 2_000  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
 SECOND_EDITS = 300  # For each promising first edit.
 FIRST_EDITS = 3
 STEPS_A_CANDIDATE = 400
+_MANY_STEPS = 200
 _BATCH = 32
 _SORTS = {
     edits.REPLACES: (expression_edits.replacements, statement_edits.replacements),
@@ -60,17 +62,20 @@ class Search:
     """`calls` must all come out right. Every candidate meets the first, so it should be wrong."""
 
     checker: Checker
-    session: Session
+    trier: Trier
     units: Sequence[Unit]
     calls: Sequence[Call]
     trace: Trace
     values: Comparison
+    is_named: bool  # It is a known mistake, so its mark does not wait on a repair.
     nearest: list[Candidate] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        call, oracle = self.calls[0], self.checker.oracle
         self.fuel = 20 * self.trace.steps + 10_000
-        self._base = [unit.patch() for unit in self.units]
+        self._traced = self.calls[0]
+        self._is_in_shape = self._is_well_shaped(self._traced)
+        self.calls = [*itertools.islice(self._quicker_calls(), 1), *self.calls]
+        call, oracle = self.calls[0], self.checker.oracle
         self._answers = [oracle.answer(each.function, each.args) for each in self.calls]
         self._right = self._parts(self._answers[0]) or []
         mistakes = (
@@ -81,8 +86,32 @@ class Search:
         self.distance = self._distance(own)
         if own and _digest(own) in self._mistakes:
             self._mistakes = set()  # From one known mistake to another is no progress.
-        self._is_in_shape = own is not None
         self._values: dict[ast.AST, Value | None] = {w.node: w.value for w in self.trace.watched}
+
+    def _is_well_shaped(self, call: Call) -> bool:
+        right = self.checker.oracle.answer(call.function, call.args)
+        return self._parts(call.outcome, right) is not None
+
+    def _quicker_calls(self) -> Iterator[Call]:
+        """Small cases that it gets wrong in far fewer steps, so that the budget goes further.
+
+        They tell too little of how near a wrong result is, which a pair of edits is found by.
+        """
+        if self.trace.steps <= _MANY_STEPS or (self._is_in_shape and not self.is_named):
+            return
+        function, oracle = self._traced.function, self.checker.oracle
+        for args in oracle.small_cases(function):
+            [outcome], steps = self.trier.run(
+                [[]], Call(function, args, Outcome("missing")), self.fuel
+            )
+            call = Call(function, args, outcome)
+            is_alike = self._is_well_shaped(call) == self._is_in_shape
+            if (
+                is_alike
+                and 2 * steps < self.trace.steps
+                and not self.checker.agree(call, outcome, oracle.answer(function, args))
+            ):
+                yield call
 
     def singles(self, budget: int = SINGLES) -> list[Candidate]:
         """The first edits that mend it, and any more that turn up just after."""
@@ -92,7 +121,7 @@ class Search:
         return self._mending((), budget)
 
     def pairs(self) -> list[Candidate]:
-        for first in self.promising():
+        for first in [] if self.is_named else self.promising():
             with applied(first.edits[0].changes):
                 if found := self._mending(first.edits, SECOND_EDITS):
                     return found
@@ -115,10 +144,15 @@ class Search:
         for sort in _SORTS:
             candidates = self._candidates(before, sort)
             while budget > 0 and (batch := list(itertools.islice(candidates, _BATCH))):
-                outcomes, steps = self._run(batch, self.calls[0])
+                try:
+                    outcomes, steps = self._run(batch, self.calls[0])
+                    right = [
+                        c for c, out in zip(batch, outcomes, strict=True) if self._judge(c, out)
+                    ]
+                    found += self._right_on_the_rest(right)
+                except Stopped:  # An edit can loop inside a library, where no step is counted.
+                    return found
                 budget -= len(batch) + steps / STEPS_A_CANDIDATE
-                batch = [c for c, out in zip(batch, outcomes, strict=True) if self._judge(c, out)]
-                found += self._right_on_the_rest(batch)
                 budget = min(budget, 2 * _BATCH) if found else budget
             if found:
                 break
@@ -136,13 +170,10 @@ class Search:
         return batch
 
     def _run(self, batch: list[Candidate], call: Call, fuel: int = 0) -> tuple[list[Outcome], int]:
-        variants = [candidate.patches for candidate in batch]
-        return self.session.try_out(
-            call.function, call.args, self._base, variants, fuel or self.fuel
-        )
+        return self.trier.run([candidate.patches for candidate in batch], call, fuel or self.fuel)
 
     def patches(self, candidate: Candidate) -> list[Patch]:
-        return [*self._base, *candidate.patches]
+        return [*self.trier.base, *candidate.patches]
 
     def _judge(self, candidate: Candidate, outcome: Outcome) -> bool:
         if not self._right:
@@ -155,9 +186,9 @@ class Search:
             self.nearest.append(candidate)
         return not candidate.distance
 
-    def _parts(self, outcome: Outcome) -> list[np.ndarray] | None:
+    def _parts(self, outcome: Outcome, like: Outcome | None = None) -> list[np.ndarray] | None:
         """Each returned value in its standard form. None unless they are numbers, as is due."""
-        call, like = self.calls[0], self._answers[0]
+        call, like = self.calls[0], like or self._answers[0]
         with contextlib.suppress(Failure, ValueError, IndexError):
             if outcome.status == like.status == "value" and not script_in(call.args):
                 value = self.checker.forms.in_standard_form(
@@ -209,8 +240,9 @@ class Search:
                 yield from ([edit] for edit in of_statements(unit, scope)) if of_statements else ()
 
     def _may_mend(self, site: Site, sort: int) -> bool:
-        """Nothing is missing inside a right value."""
-        return sort == edits.REPLACES or site.node not in self.values.inside_known
+        """Nothing is missing inside a right value, unless it is an index or an axis."""
+        is_inside = self._is_in_shape and site.node in self.values.inside_known
+        return sort == edits.REPLACES or not is_inside
 
     def _scope(self, unit: Unit) -> Scope:
         nodes = list(ast.walk(unit.node))
@@ -220,11 +252,11 @@ class Search:
         for node in nodes:
             if getattr(node, "id", "") in variables and node in self._values:
                 variables[node.id] = self._values[node]  # type: ignore[attr-defined]
-        if unit.name == self.calls[0].function:
-            for name, arg in zip(names, self.calls[0].args, strict=False):
+        if unit.name == self._traced.function:
+            for name, arg in zip(names, self._traced.args, strict=False):
                 if (array := as_array(arg)) is not None and not variables.get(name):
                     variables[name] = Value(array.shape, np.asarray(arg).dtype.kind in "biu")
-        functions = frozenset([*(each.name for each in self.units), *self.session.replaced])
+        functions = frozenset([*(each.name for each in self.units), *self.trier.session.replaced])
         stored = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
         attributes = frozenset(node.attr for node in stored)
         return Scope(
@@ -234,9 +266,9 @@ class Search:
             attributes=attributes,
             doubted=(self._is_in_shape and self.values.doubted) or {*unit.statements()},
             bound=first_bound(unit),
-            counters=counters_in(nodes),
+            counters=counters_in(unit),
             read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
-            is_plausible=self.values.is_plausible,
+            is_plausible=self.values.is_plausible if self.is_named else lambda node, text: True,
         )
 
 

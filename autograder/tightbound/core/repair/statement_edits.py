@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import itertools
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
+
+import numpy as np
 
 from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
@@ -19,6 +22,12 @@ _UPDATES: dict[type, list[type]] = {
     ast.Sub: [ast.Add],
     ast.Mult: [ast.Div, ast.Add],
     ast.Div: [ast.Mult],
+}
+_SCIPY = {
+    "scipy.special": "logsumexp softmax log_softmax expit log_expit xlogy rel_entr entr",
+    "scipy.stats": "multivariate_normal",
+    "scipy.linalg": "solve_triangular cho_factor cho_solve sqrtm",
+    "scipy.spatial.distance": "cdist",
 }
 _KEPT = (ast.Raise, ast.Assert, ast.FunctionDef, ast.Import, ast.ImportFrom, ast.Pass, ast.Global)
 
@@ -37,6 +46,7 @@ class _Block(NamedTuple):
 
 
 def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
+    yield from _with_imports(unit, scope)
     blocks = list(_blocks(unit.node, None))
     needs = _needs(unit, scope)
     for block, statement in _statements(blocks):
@@ -52,6 +62,26 @@ def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
                 continue
             changes = [(block.slot, block.without(statement)), (target.slot, body)]
             yield Edit(kinds.PLACE, unit, line_of(statement), changes)
+
+
+def _with_imports(unit: Unit, scope: Scope) -> Iterator[Edit]:
+    """For `log` where `np.log` was meant, or a forgotten import. One edit mends every such name."""
+    missing = [
+        node
+        for node in ast.walk(unit.node)
+        if isinstance(node, ast.Name) and not hasattr(builtins, node.id)
+        if node.id not in scope.variables and node.id not in unit.defined and _module_of(node.id)
+    ]
+    if missing and isinstance(unit.node, ast.FunctionDef):
+        imports = sorted({f"from {_module_of(node.id)} import {node.id}" for node in missing})
+        body = [*ast.parse("\n".join(imports)).body, *unit.node.body]
+        line = min(node.lineno for node in missing)
+        yield Edit(kinds.IMPORT, unit, line, [(Slot(unit.node, "body"), body)])
+
+
+def _module_of(name: str) -> str:
+    modules = [module.__name__ for module in (np, np.linalg) if name in module.__all__]
+    return next(iter([*modules, *(m for m, names in _SCIPY.items() if name in names.split())]), "")
 
 
 def _needs(unit: Unit, scope: Scope) -> dict[ast.stmt, set[ast.stmt]]:

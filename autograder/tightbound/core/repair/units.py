@@ -7,7 +7,7 @@ import contextlib
 import functools
 import itertools
 import marshal
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -57,6 +57,7 @@ class Unit:
     name: str
     node: ast.stmt
     is_suspect: bool
+    defined: Container[str] = ()  # All that the program's top level may define.
 
     def patch(self) -> Patch:
         return self.file, self.name, marshal.dumps(compile_node(self.file, self.node)), 0
@@ -96,8 +97,9 @@ def units_of(
         for name, s in live.items()
         if s.is_light and len(s.binds) == 1 and program.parts[s.file] not in program.provided_parts
     }
+    defined = {name for statement in program.statements for name in statement.binds}
     units = [
-        Unit(file, places[file, node.lineno], node, places[file, node.lineno] in suspects)
+        Unit(file, places[file, node.lineno], node, places[file, node.lineno] in suspects, defined)
         for file in dict.fromkeys(file for file, _ in places)
         for node in program.trees(file)
         if (file, node.lineno) in places and _can_run_again(node)

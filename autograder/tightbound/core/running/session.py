@@ -42,6 +42,7 @@ class Stopped(Failure):
     def __init__(self, cause_id: str, what: str, hint: str) -> None:
         super().__init__("stopped", f"Your code {what}.", cause=Cause(cause_id, hint))
         self.what = what
+        self.is_a_crash = cause_id == "crashed"
 
 
 def out_of_time(seconds: float) -> Stopped:

@@ -1,0 +1,43 @@
+"""Runs edited code in the student's session, and in a new one after an edit has crashed Python."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from tightbound.core.checking.check import Call
+from tightbound.core.running.probes import Patch
+from tightbound.core.running.session import Outcome, Session, Stopped
+
+_RESTARTS = 12  # Enough to single out two candidates, each from a batch of its own.
+
+
+class Trier:
+    """`restart` gives a new session, or None where there is no time for one."""
+
+    def __init__(
+        self, session: Session, restart: Callable[[], Session | None], base: Sequence[Patch]
+    ) -> None:
+        self.session = session
+        self.base = base
+        self._restart = restart
+        self._restarts = 0
+
+    def run(
+        self, variants: Sequence[Sequence[Patch]], call: Call, fuel: int
+    ) -> tuple[list[Outcome], int]:
+        """The outcome of each variant, and the steps that they take together."""
+        try:
+            return self.session.try_out(call.function, call.args, self.base, variants, fuel)
+        except Stopped as stopped:
+            self._restarts += 1
+            may_go_on = stopped.is_a_crash and self._restarts <= _RESTARTS
+            if not may_go_on or not (session := self._restart()):
+                raise
+            self.session = session
+        if len(variants) == 1:
+            return [Outcome("missing")], 0
+        middle = len(variants) // 2
+        first, second = (
+            self.run(half, call, fuel) for half in (variants[:middle], variants[middle:])
+        )
+        return first[0] + second[0], first[1] + second[1]
