@@ -7,6 +7,9 @@ import numpy as np
 import pytest
 from support import REFERENCE, lost, notebook
 
+from tightbound.course.files import BUNDLED, Course
+from tightbound.grading.batch import grade_all
+
 LOOPS = """
 def m_step(X, W):
     n, d = X.shape
@@ -250,3 +253,60 @@ def test_one_right_step_taken_twice_does_not_lift_a_constant(grade_with):
             return np.ones_like(first) * np.ones_like(second)
     """).questions["e_step"]
     assert question.score == 0
+
+
+@pytest.mark.parametrize(
+    ("right", "slip"),
+    [
+        ("X[i] - mus[j]", "X - mus[j]"),
+        ("Sigmas[j] = scatter", "Sigmas = scatter"),
+        ("np.outer(offset", "outer(offset"),
+    ],
+    ids=["index read", "index written", "module"],
+)
+def test_something_forgotten_is_one_slip(grade_files, right, slip):
+    question = marked(grade_files, LOOPS.replace(right, slip))
+    assert question.score == 5 and slip in question.lines[0].code
+
+
+def test_a_forgotten_import_is_shown_where_the_name_is_used(grade_with):
+    question = grade_with("""
+        def log_likelihood(X, phi, mus, Sigmas):
+            joint = log_joint(X, phi, mus, Sigmas)
+            each = logsumexp(joint, axis=1)
+            return float(each.sum())
+    """).questions["log_likelihood"]
+    assert question.score == question.max_score / 2
+    assert shown(question) == ["each = logsumexp(joint, axis=1)"]
+
+
+def test_the_search_goes_on_after_an_edit_crashes_python(grade_files):
+    trap = "    if n < 0:\n        __import__('ctypes').string_at(0)\n    k = W"
+    code = LOOPS.replace("    k = W", trap).replace("    return", "        return")
+    question = marked(grade_files, code)
+    assert question.score == 5 and question.lines[0].code == "return phi, mus, Sigmas"
+
+
+def test_a_repair_that_passes_only_the_first_calls_does_not_end_the_search(tmp_path):
+    assignment = Course.find(BUNDLED).assignment("hw3_pca")
+    code = """
+def share(variances, k):
+    kept = total = 0.0
+    for i in range(len(variances)):
+        total += variances
+        if i < k:
+            kept += variances[i]
+    return kept / total
+
+def choose_k(variances, threshold):
+    k = 1
+    while k < len(variances):
+        if share(variances, k) >= threshold - 1e-9:
+            break
+        k += 1
+    return k
+"""
+    (tmp_path / "hw3_pca.py").write_text(code)
+    [result] = grade_all(assignment, [tmp_path / "hw3_pca.py"])
+    question = result.questions["choose_k"]
+    assert (question.score, question.lines[0].code) == (3, "total += variances")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import contextlib
-import itertools
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from tightbound.core.checking.check import Attempt, Call, Trial
+from tightbound.core.diagnosis import clues
+from tightbound.core.diagnosis.clues import Clue
 from tightbound.core.diagnosis.evidence import (
     Evidence,
     arrays_in,
@@ -22,23 +23,16 @@ from tightbound.core.findings import Cause, Line
 from tightbound.core.messages import wire
 from tightbound.core.messages.handles import Opaque
 from tightbound.core.messages.objects import arguments_in, script_in
-from tightbound.core.repair import edits
-from tightbound.core.repair.search import SINGLES, Candidate, Search
-from tightbound.core.repair.tracing import Comparison, Trace, magnitudes, trace
+from tightbound.core.repair.candidates import Candidate
+from tightbound.core.repair.search import SINGLES, Search
+from tightbound.core.repair.tracing import Comparison, magnitudes, trace
 from tightbound.core.repair.trying import Trier
-from tightbound.core.repair.units import line_of, units_of
+from tightbound.core.repair.units import units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session, Stopped
 
 MAX_LINES = 2
 _RECHECKS = 3
-_UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
-_ORIGIN = "The other line works on a value from here. Is it the one that you need?"
-_CALLER = "The other line runs in this call. Is it the call that you need here?"
-_SPECIAL = "This line runs on the input that fails, and not on ordinary ones."
-_DECISION = "The values match a right solution's. Check when this happens, and what it skips."
-_PARTLY = "A small change on this line makes part of the result right."
-_LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
 
 
 @dataclass
@@ -75,7 +69,7 @@ class Locator:
     def _locate(self, session: Session, quickly: bool, is_named: bool) -> None:
         evidence, found = self.evidence, self.found
         calls = self._calls(session)
-        self._add(self._writes_to_an_argument(session) if evidence.values_pass else [])
+        self._point(self._writes_to_an_argument(session) if evidence.values_pass else [])
         if not calls or not self.units:
             return
         call = calls[0]
@@ -85,31 +79,42 @@ class Locator:
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
         found.returned_steps = values.returned_steps
         unsound = list(self._unsound_arithmetic(session, call))
-        special = self._only_in_this_case(session, watched) if evidence.values_pass else []
+        usual = evidence.ordinary[:3] if evidence.values_pass else []
+        special = clues.only_in(
+            watched, [trace(session, self.units, c.function, c.args) for c in usual]
+        )
         trier = Trier(session, self._restart, [unit.patch() for unit in self.units])
-        briefly = quickly or evidence.values_pass
         search = Search(self.checker, trier, self.units, calls, watched, values, is_named)
-        mending = self._mending(search, briefly)
-        if (missed := self._recheck(mending, search)) and (restarted := self._restart()):
+        if not self._repair(search, calls, quickly or evidence.values_pass):
+            self._add(failure.line for failure in evidence.attempt.failures[:1])
+            self._point([*unsound[:1], *special[:1], *unsound, *clues.unknown(values)[:1]])
+            self._point(self._without_a_repair(search))
+
+    def _repair(self, search: Search, calls: Sequence[Call], briefly: bool) -> bool:
+        mending, values = self._mending(search, briefly), search.values
+        if (missed := self._recheck(mending, search)) and (session := self._restart()):
             # A check ends at its first wrong call, so the search had not met its later ones.
-            trier.session = restarted
+            search.trier.session = session
             search = replace(search, calls=[*calls, *missed], nearest=[])
             self._recheck(mending := self._mending(search, briefly), search)
-        if found.repair:
-            self._add(self._around_a_repair(mending, values))
-            edit = mending[0].edits[0]
-            if mending[0].is_plain and not (values.unknown and values.is_right(edit.replaced)):
-                found.cause = edit.cause
-            return
-        promising = [] if evidence.values_pass or is_named else search.promising()
+        if repair := self.found.repair:
+            self._point(clues.around_a_repair(mending, values))
+            edit = repair.edits[0]
+            if repair.is_plain and not (values.unknown and values.is_right(edit.replaced)):
+                self.found.cause = edit.cause
+        return bool(repair)
+
+    def _without_a_repair(self, search: Search) -> list[Clue]:
+        values, values_pass = search.values, self.evidence.values_pass
+        promising = [] if values_pass or search.is_named else search.promising()
         better = list(filter(search.mends_a_part, promising))
-        found.is_partly_mended = bool(better)
+        self.found.is_partly_mended = bool(better)
         # One that only turns it into a known mistake shows an attempt, and not where the fault is.
-        partly = [c.edits[0] for c in better if c.distance < 0.99 * search.distance][:1]
-        self._add(failure.line for failure in evidence.attempt.failures[:1])
-        self._add([*unsound[:1], *special, *unsound, *self._unknown(values)[:1]])
-        self._add(self._line(edit.unit.file, edit.line, _PARTLY) for edit in partly)
-        self._add(self._around_the_unknown(values) if values.unknown else self._last_resort(values))
+        nearer = [each for each in better if each.distance < 0.99 * search.distance]
+        found = [*clues.partly_mending(nearer[:1]), *clues.around_the_unknown(values)]
+        if values.right_steps and not values.unknown and not values_pass:
+            found += clues.last_resort(self.units, values)
+        return found
 
     def _restart(self) -> Session | None:
         has_time = self.loaded.reloads_quickly and not self.loaded.allowance.is_used_up
@@ -127,47 +132,6 @@ class Locator:
             mending,
             key=lambda c: (c.edits[0].cause.credit != "convention", c.edits[0].line not in first),
         )
-
-    def _around_a_repair(
-        self, mending: list[Candidate], values: Comparison
-    ) -> Iterator[Line | None]:
-        """A repair can make up for a fault on another line."""
-        for edit in (edit for candidate in mending for edit in candidate.edits):
-            yield self._line(edit.unit.file, edit.line, edit.cause.hint)
-        yield from self._unknown(values)[:1]
-        if (edit := mending[0].edits[0]).cause in (edits.TRANSPOSE, edits.COPY):
-            for unit, statement in values.origins(edit.unit, edit.replaced):
-                yield self._line(unit.file, statement.lineno, _ORIGIN)
-
-    def _unknown(self, values: Comparison) -> list[Line | None]:
-        return [self._line(w.unit.file, w.node.lineno, _UNKNOWN) for w in values.unknown]
-
-    def _around_the_unknown(self, values: Comparison) -> Iterator[Line | None]:
-        first = values.unknown[0]
-        for unit, call in values.calls_of(first.unit):
-            yield self._line(unit.file, call.lineno, _CALLER)
-        yield from self._unknown(values)
-        for unit, statement in values.origins(first.unit, first.node):
-            if statement not in values.cleared:
-                yield self._line(unit.file, statement.lineno, _ORIGIN)
-
-    def _last_resort(self, values: Comparison) -> Iterator[Line | None]:
-        """Every value is right, so the fault is in which are used, or in a step left out."""
-        if self.evidence.values_pass or not values.right_steps:
-            return
-        decisions = ((u, s) for u in self.units if u.is_suspect for s in u.decisions_in_loops())
-        for unit, statement in itertools.islice(decisions, 1):
-            yield self._line(unit.file, line_of(statement), _DECISION)
-        yield from (self._line(w.unit.file, w.node.lineno, _LAST) for w in values.last_steps())
-
-    def _only_in_this_case(self, session: Session, failing: Trace) -> list[Line | None]:
-        """The first line that runs on the special input, and on no ordinary one."""
-        if not (ordinary := self.evidence.ordinary):
-            return []
-        traces = (trace(session, self.units, call.function, call.args) for call in ordinary[:3])
-        usual = {each.statement for ran in traces for each in ran.watched}
-        only = (each for each in failing.watched if each.statement not in usual)
-        return [self._line(w.unit.file, w.node.lineno, _SPECIAL) for w in only][:1]
 
     def _calls(self, session: Session) -> list[Call]:
         """The calls that a mended function must get right. The first is the smallest wrong one."""
@@ -207,13 +171,13 @@ class Locator:
             missed += self.evidence.wrong(comparable_calls(ordinary))[:3]
         return missed
 
-    def _writes_to_an_argument(self, session: Session) -> Iterator[Line | None]:
+    def _writes_to_an_argument(self, session: Session) -> Iterator[Clue]:
         calls = (call for trial in self.evidence.attempt.trials for call in trial.calls)
         for call in [call for call in calls if call.outcome.changed][:1]:
             hint = "This line writes into an argument."
             yield from self._where_it_raises(session, call, "frozen", "ValueError", hint)
 
-    def _unsound_arithmetic(self, session: Session, call: Call) -> Iterator[Line | None]:
+    def _unsound_arithmetic(self, session: Session, call: Call) -> Iterator[Clue]:
         if self.evidence.values_pass or not np.isfinite(numbers_in(call.outcome)).all():
             hint = "Here a value first overflows, or becomes infinite or NaN."
             yield from self._where_it_raises(session, call, "finite", "FloatingPointError", hint)
@@ -222,13 +186,13 @@ class Locator:
 
     def _where_it_raises(
         self, session: Session, call: Call, demand: str, kind: str, hint: str
-    ) -> Iterator[Line | None]:
+    ) -> Iterator[Clue]:
         outcome = session.call_strictly(call.function, call.args, demand)
         if outcome.status == "raised" and outcome.value.kind == kind:
-            yield self._line(outcome.value.file, outcome.value.line, hint)
+            yield outcome.value.file, outcome.value.line, hint
 
-    def _line(self, file: str, line: int, hint: str) -> Line | None:
-        return self.loaded.program.line(file, line, hint)
+    def _point(self, found: Iterable[Clue]) -> None:
+        self._add(self.loaded.program.line(*clue) for clue in found)
 
     def _add(self, lines: Iterable[Line | None]) -> None:
         kept = self.found.lines

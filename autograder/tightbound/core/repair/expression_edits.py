@@ -4,49 +4,15 @@ from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Callable, Container, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from typing import Any
 
 from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
+from tightbound.core.repair.scope import COUNT, NOT_NUMBERS, Scope, Value
 from tightbound.core.repair.units import Site, altered, called_name, fill
 
-Shape = tuple[int, ...]
 Variants = Iterator[tuple[Cause, Any]]
-
-
-class Value(NamedTuple):
-    """What an expression was seen to hold."""
-
-    shape: Shape
-    is_whole: bool
-
-
-NOT_NUMBERS = Value((-1,), False)
-COUNT = Value((), True)
-
-
-class Scope(NamedTuple):
-    """A value of None was never seen, and so could be anything."""
-
-    values: Mapping[ast.AST, Value | None]
-    variables: Mapping[str, Value | None]
-    functions: frozenset[str]  # The student's own.
-    attributes: frozenset[str]  # Of `self`.
-    doubted: Container[ast.AST]  # Where edits that are many, and seldom mend, are tried too.
-    bound: Mapping[str, ast.stmt]  # The first statement that gives each variable a value.
-    read: Container[str]
-    counters: Mapping[ast.stmt, Sequence[str]]
-    is_plausible: Callable[[ast.AST, str], bool]  # The value of a template around an expression.
-
-    def is_bound(self, name: str, at: ast.stmt) -> bool:
-        first = self.bound.get(name)
-        return not first or (first.lineno, first.col_offset) < (at.lineno, at.col_offset)
-
-    def at(self, statement: ast.stmt) -> Scope:
-        """With only the variables that can be read there."""
-        variables = {n: v for n, v in self.variables.items() if self.is_bound(n, statement)}
-        return self._replace(variables=variables)
 
 
 _OPERATORS: dict[type, list[type]] = {

@@ -6,7 +6,6 @@ is counted in candidates and loop steps, so the result does not depend on the ma
 
 from __future__ import annotations
 
-import ast
 import contextlib
 import itertools
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,19 +16,17 @@ import numpy as np
 
 from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
-from tightbound.core.checking.compare import as_array, close
+from tightbound.core.checking.compare import close
 from tightbound.core.findings import Failure
 from tightbound.core.messages.objects import script_in
-from tightbound.core.repair import edits, expression_edits, statement_edits
-from tightbound.core.repair.data_flow import counters_in, first_bound
+from tightbound.core.repair import edits
+from tightbound.core.repair.candidates import SORTS, Candidate, Candidates
 from tightbound.core.repair.edits import Edit
-from tightbound.core.repair.expression_edits import Scope, Value, is_read
 from tightbound.core.repair.tracing import Comparison, Trace
 from tightbound.core.repair.trying import Trier
-from tightbound.core.repair.units import Site, Unit, applied, one_of
+from tightbound.core.repair.units import Unit, applied
 from tightbound.core.running.probes import Patch
 from tightbound.core.running.session import Outcome, Stopped
-from tightbound.core.submission.parsing import PARSE_ERRORS
 
 SINGLES = 2_000  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
 SECOND_EDITS = 300  # For each promising first edit.
@@ -37,24 +34,6 @@ FIRST_EDITS = 3
 STEPS_A_CANDIDATE = 400
 _MANY_STEPS = 200
 _BATCH = 32
-_SORTS = {
-    edits.REPLACES: (expression_edits.replacements, statement_edits.replacements),
-    edits.WRAPS: (expression_edits.wrappings, statement_edits.additions),
-    edits.ADDS: (expression_edits.additions, None),
-}
-
-
-@dataclass
-class Candidate:
-    edits: tuple[Edit, ...]
-    patches: list[Patch]
-    sort: int
-    distance: float = np.inf  # From the right answer to the first call.
-    is_known_mistake: bool = False
-
-    @property
-    def is_plain(self) -> bool:
-        return len(self.edits) == 1 and self.sort == edits.REPLACES
 
 
 @dataclass
@@ -74,6 +53,15 @@ class Search:
         self.fuel = 20 * self.trace.steps + 10_000
         self._traced = self.calls[0]
         self._is_in_shape = self._is_well_shaped(self._traced)
+        self._candidates = Candidates(
+            self.units,
+            self.trier.session.replaced,
+            self._traced,
+            self.trace,
+            self.values,
+            self._is_in_shape,
+            self.is_named,
+        )
         self.calls = [*itertools.islice(self._quicker_calls(), 1), *self.calls]
         call, oracle = self.calls[0], self.checker.oracle
         self._answers = [oracle.answer(each.function, each.args) for each in self.calls]
@@ -86,7 +74,6 @@ class Search:
         self.distance = self._distance(own)
         if own and _digest(own) in self._mistakes:
             self._mistakes = set()  # From one known mistake to another is no progress.
-        self._values: dict[ast.AST, Value | None] = {w.node: w.value for w in self.trace.watched}
 
     def _is_well_shaped(self, call: Call) -> bool:
         right = self.checker.oracle.answer(call.function, call.args)
@@ -141,8 +128,8 @@ class Search:
 
     def _mending(self, before: tuple[Edit, ...], budget: float) -> list[Candidate]:
         found: list[Candidate] = []
-        for sort in _SORTS:
-            candidates = self._candidates(before, sort)
+        for sort in SORTS:
+            candidates = self._candidates.of_sort(before, sort)
             while budget > 0 and (batch := list(itertools.islice(candidates, _BATCH))):
                 try:
                     outcomes, steps = self._run(batch, self.calls[0])
@@ -203,73 +190,6 @@ class Search:
         if parts is None or len(parts) != len(self._right):
             return np.inf
         return sum(_gap(got, want) for got, want in zip(parts, self._right, strict=True))
-
-    def _candidates(self, before: tuple[Edit, ...], sort: int) -> Iterator[Candidate]:
-        for group in self._edits(before, sort):
-            changes = group[0].changes
-            if len(group) > 1:
-                changes = [(changes[0][0], one_of([edit.changes[0][1] for edit in group]))]
-            units = dict.fromkeys(each.unit for each in (*before, group[0]))
-            try:
-                with applied(changes):
-                    patches = [unit.patch() for unit in units]
-            except (*PARSE_ERRORS, TypeError):
-                continue  # Such as a `break` that has been moved out of its loop.
-            for choice, edit in enumerate(group):
-                yield Candidate((*before, edit), [(*patch[:3], choice) for patch in patches], sort)
-
-    def _edits(self, before: tuple[Edit, ...], sort: int) -> Iterator[list[Edit]]:
-        """Those of one value come together.
-
-        First what the first unknown values are made from, and last what leads to right ones.
-        """
-        of_expression, of_statements = _SORTS[sort]
-        scopes = {unit: self._scope(unit) for unit in self.units if unit.is_suspect}
-        sites = [(unit, site) for unit in scopes for site in unit.sites()]
-        sites.sort(key=lambda each: each[1].statement not in self.values.doubted)
-        for cleared in (False, True):
-            for unit, site in sites:
-                is_its_turn = (site.statement in self.values.cleared) == cleared
-                if is_its_turn and (before or self._may_mend(site, sort)):
-                    found = [
-                        Edit(kind, unit, site.node.lineno, [(site.slot, new)])
-                        for kind, new in of_expression(site, scopes[unit].at(site.statement))
-                    ]
-                    yield from [found] if found and is_read(site.node) else ([e] for e in found)
-            for unit, scope in scopes.items() if of_statements and not cleared else ():
-                yield from ([edit] for edit in of_statements(unit, scope)) if of_statements else ()
-
-    def _may_mend(self, site: Site, sort: int) -> bool:
-        """Nothing is missing inside a right value, unless it is an index or an axis."""
-        is_inside = self._is_in_shape and site.node in self.values.inside_known
-        return sort == edits.REPLACES or not is_inside
-
-    def _scope(self, unit: Unit) -> Scope:
-        nodes = list(ast.walk(unit.node))
-        names = [node.arg for node in nodes if isinstance(node, ast.arg)]
-        names += [n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store)]
-        variables: dict[str, Value | None] = dict.fromkeys(name for name in names if name != "_")
-        for node in nodes:
-            if getattr(node, "id", "") in variables and node in self._values:
-                variables[node.id] = self._values[node]  # type: ignore[attr-defined]
-        if unit.name == self._traced.function:
-            for name, arg in zip(names, self._traced.args, strict=False):
-                if (array := as_array(arg)) is not None and not variables.get(name):
-                    variables[name] = Value(array.shape, np.asarray(arg).dtype.kind in "biu")
-        functions = frozenset([*(each.name for each in self.units), *self.trier.session.replaced])
-        stored = [n for n in nodes if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)]
-        attributes = frozenset(node.attr for node in stored)
-        return Scope(
-            values=self._values,
-            variables=variables,
-            functions=functions - {unit.name},
-            attributes=attributes,
-            doubted=(self._is_in_shape and self.values.doubted) or {*unit.statements()},
-            bound=first_bound(unit),
-            counters=counters_in(unit),
-            read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
-            is_plausible=self.values.is_plausible if self.is_named else lambda node, text: True,
-        )
 
 
 def _gap(got: np.ndarray, want: np.ndarray) -> float:

@@ -14,7 +14,7 @@ import numpy as np
 from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
 from tightbound.core.repair.edits import Edit
-from tightbound.core.repair.expression_edits import NOT_NUMBERS, Scope
+from tightbound.core.repair.scope import NOT_NUMBERS, Scope
 from tightbound.core.repair.units import Slot, Unit, altered, blocks_of, is_display, line_of
 
 _UPDATES: dict[type, list[type]] = {

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.repair.data_flow import DataFlow, Place
-from tightbound.core.repair.expression_edits import NOT_NUMBERS, Value, is_read
+from tightbound.core.repair.expression_edits import is_read
+from tightbound.core.repair.scope import NOT_NUMBERS, Value
 from tightbound.core.repair.units import Change, Slot, Unit, altered, applied, called_name, fill
 from tightbound.core.running.probes import SAMPLE, SEEN
 from tightbound.core.running.session import Session

@@ -8,7 +8,7 @@ from tightbound.core.checking.check import Call
 from tightbound.core.running.probes import Patch
 from tightbound.core.running.session import Outcome, Session, Stopped
 
-_RESTARTS = 12  # Enough to single out two candidates, each from a batch of its own.
+_RESTARTS = 20
 
 
 class Trier:
@@ -36,8 +36,5 @@ class Trier:
             self.session = session
         if len(variants) == 1:
             return [Outcome("missing")], 0
-        middle = len(variants) // 2
-        first, second = (
-            self.run(half, call, fuel) for half in (variants[:middle], variants[middle:])
-        )
-        return first[0] + second[0], first[1] + second[1]
+        each = [self.run([variant], call, fuel) for variant in variants]
+        return [outcome for [outcome], _ in each], sum(steps for _, steps in each)

@@ -1,0 +1,60 @@
+"""The lines that a repair or a trace points to, the likeliest first, each with its hint."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterator, Sequence
+
+from tightbound.core.repair import edits
+from tightbound.core.repair.candidates import Candidate
+from tightbound.core.repair.tracing import Comparison, Trace
+from tightbound.core.repair.units import Unit, line_of
+
+Clue = tuple[str, int, str]  # A file, a line and a hint.
+_UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
+_ORIGIN = "The other line works on a value from here. Is it the one that you need?"
+_CALLER = "The other line runs in this call. Is it the call that you need here?"
+_SPECIAL = "This line runs on the input that fails, and not on ordinary ones."
+_DECISION = "The values match a right solution's. Check when this happens, and what it skips."
+_PARTLY = "A small change on this line makes part of the result right."
+_LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
+
+
+def around_a_repair(mending: Sequence[Candidate], values: Comparison) -> Iterator[Clue]:
+    """A repair can make up for a fault on another line."""
+    for edit in (edit for candidate in mending for edit in candidate.edits):
+        yield edit.unit.file, edit.line, edit.cause.hint
+    yield from unknown(values)[:1]
+    if (edit := mending[0].edits[0]).cause in (edits.TRANSPOSE, edits.COPY):
+        yield from (
+            (u.file, s.lineno, _ORIGIN) for u, s in values.origins(edit.unit, edit.replaced)
+        )
+
+
+def unknown(values: Comparison) -> list[Clue]:
+    return [(each.unit.file, each.node.lineno, _UNKNOWN) for each in values.unknown]
+
+
+def partly_mending(candidates: Sequence[Candidate]) -> list[Clue]:
+    return [(c.edits[0].unit.file, c.edits[0].line, _PARTLY) for c in candidates]
+
+
+def around_the_unknown(values: Comparison) -> Iterator[Clue]:
+    for first in values.unknown[:1]:
+        yield from ((unit.file, call.lineno, _CALLER) for unit, call in values.calls_of(first.unit))
+        yield from unknown(values)
+        origins = values.origins(first.unit, first.node)
+        yield from ((u.file, s.lineno, _ORIGIN) for u, s in origins if s not in values.cleared)
+
+
+def last_resort(units: Sequence[Unit], values: Comparison) -> Iterator[Clue]:
+    """Where every value is right, the fault is in which are used, or in a step left out."""
+    decisions = ((u, s) for u in units if u.is_suspect for s in u.decisions_in_loops())
+    yield from ((u.file, line_of(s), _DECISION) for u, s in itertools.islice(decisions, 1))
+    yield from ((each.unit.file, each.node.lineno, _LAST) for each in values.last_steps())
+
+
+def only_in(failing: Trace, ordinary: Sequence[Trace]) -> list[Clue]:
+    usual = {each.statement for trace in ordinary for each in trace.watched}
+    only = (each for each in failing.watched if ordinary and each.statement not in usual)
+    return [(each.unit.file, each.node.lineno, _SPECIAL) for each in only]
