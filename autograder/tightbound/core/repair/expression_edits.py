@@ -345,6 +345,8 @@ def _other_calls(node: ast.Call, scope: Scope) -> Variants:
     for each in inputs:
         if each in scope.values and is_read(each) and not isinstance(each, ast.Constant):
             yield kinds.GUARD if is_guard and len(node.args) > 1 else kinds.EXTRA, each
+    if name in ("copy", "array"):
+        yield kinds.START, fill("np.zeros_like(a)", node)
     if name == "reshape" and inputs:
         yield (
             kinds.TRANSPOSE,
