@@ -240,7 +240,7 @@ class Causes:
             case, calls = trial.check.case, comparable_calls([trial])
             is_right = calls and all(self._is_right_in(call, call) for call in calls)
             if re.fullmatch("[dk] = 1", case) and is_right:
-                hint = f"It is right at {case}. Check its axes, transposes and loops."
+                hint = f"It is right at {case}. What changes when that size grows?"
                 return [Cause(f"right-only-at-{_slug(case)}", hint)]
         return []
 

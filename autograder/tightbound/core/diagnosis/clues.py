@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import itertools
 from collections.abc import Iterator, Sequence
 
@@ -14,18 +15,28 @@ Clue = tuple[str, int, str]  # A file, a line and a hint.
 _UNKNOWN = "Here a value first appears that no right solution works out. Start looking here."
 _ORIGIN = "The other line works on a value from here. Is it the one that you need?"
 _CALLER = "The other line runs in this call. Is it the call that you need here?"
+_LOOP = "What does each round of this loop start from?"
+_STALE = "This gives the same value in every round. Should it?"
 _SPECIAL = "This line runs on the input that fails, and not on ordinary ones."
 _DECISION = "The values match a right solution's. Check when this happens, and what it skips."
 _PARTLY = "A small change on this line makes part of the result right."
 _LAST = "The steps up to here match a right solution's. Compare this one with the docstring."
 
 
+def of_a_repair(repair: Candidate) -> list[Clue]:
+    return [(edit.unit.file, edit.line, edit.cause.hint) for edit in repair.edits]
+
+
 def around_a_repair(mending: Sequence[Candidate], values: Comparison) -> Iterator[Clue]:
     """A repair can make up for a fault on another line."""
-    for edit in (edit for candidate in mending for edit in candidate.edits):
-        yield edit.unit.file, edit.line, edit.cause.hint
+    edit = mending[0].edits[0]
+    loop = edit.changes[-1][0].parent if edit.cause == edits.PLACE else None
+    if isinstance(loop, (ast.For, ast.While)) and edit.line < loop.lineno:
+        yield edit.unit.file, loop.lineno, _LOOP
+    for candidate in mending:
+        yield from of_a_repair(candidate)
     yield from unknown(values)[:1]
-    if (edit := mending[0].edits[0]).cause in (edits.TRANSPOSE, edits.COPY):
+    if edit.cause in (edits.TRANSPOSE, edits.COPY):
         yield from (
             (u.file, s.lineno, _ORIGIN) for u, s in values.origins(edit.unit, edit.replaced)
         )
@@ -49,6 +60,7 @@ def around_the_unknown(values: Comparison) -> Iterator[Clue]:
 
 def last_resort(units: Sequence[Unit], values: Comparison) -> Iterator[Clue]:
     """Where every value is right, the fault is in which are used, or in a step left out."""
+    yield from ((each.unit.file, each.node.lineno, _STALE) for each in values.unchanging()[:1])
     decisions = ((u, s) for u in units if u.is_suspect for s in u.decisions_in_loops())
     yield from ((u.file, line_of(s), _DECISION) for u, s in itertools.islice(decisions, 1))
     yield from ((each.unit.file, each.node.lineno, _LAST) for each in values.last_steps())

@@ -119,7 +119,12 @@ def _judge(
     is_backed = known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:
         remaining = _unexplained(evidence, known, found) if known else found.repaired
-        return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), remaining)
+        values = [t for t in remaining.trials if t.check.kind == "value"] if remaining else []
+        if not values or not all(trial.failure for trial in values):
+            return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), remaining)
+        if credit in ("convention", "slip", "partial"):
+            return Judgement("partial", "it has a known mistake, and another fault too")
+        return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS))
     if evidence.ordinary and not evidence.wrong(evidence.ordinary):
         return Judgement("slip", "its values are right, and something else that is checked is not")
     if not all(trial.failure for trial in evidence.ordinary_trials):

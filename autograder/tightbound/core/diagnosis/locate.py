@@ -98,9 +98,13 @@ class Locator:
             search = replace(search, calls=[*calls, *missed], nearest=[])
             self._recheck(mending := self._mending(search, briefly), search)
         if repair := self.found.repair:
+            self._point(clues.of_a_repair(repair))
+            self._add(failure.line for failure in self.evidence.attempt.failures[:1])
             self._point(clues.around_a_repair(mending, values))
             edit = repair.edits[0]
-            if repair.is_plain and not (values.unknown and values.is_right(edit.replaced)):
+            is_doubtful = values.unknown and values.is_right(edit.replaced)
+            is_whole = self.found.repaired and not self.found.repaired.failed
+            if repair.is_plain and is_whole and not is_doubtful:
                 self.found.cause = edit.cause
         return bool(repair)
 

@@ -24,7 +24,7 @@ def special_cases(parameters: dict[str, Any], args: Args) -> Iterator[Variation]
         if value.shape[-1] == value.shape[-2] and np.allclose(value, np.swapaxes(value, -1, -2)):
             hint = f"It is right where `{name}` is diagonal. Check how its other entries come in."
             cause, special = Cause("right-only-for-diagonal", hint), value * np.eye(value.shape[-1])
-        elif value.ndim == 2 and value.shape[0] > value.shape[1]:
+        elif value.ndim == 2 and value.shape[0] > value.shape[1] and not _are_shares(value):
             hint = f"It is right where `{name}` has mean 0. Check where you centre."
             cause, special = Cause("right-only-if-centred", hint), value - value.mean(axis=0)
         else:
@@ -52,6 +52,11 @@ def _nudges_of(value: Any) -> Iterator[Callable[[Any], Any]]:
             yield lambda a: a * 1.3
         if value.ndim > 1:
             yield lambda a: np.roll(a, 1, axis=-1)
+
+
+def _are_shares(value: np.ndarray) -> bool:
+    """Centred, they would sum to 0, and say nothing of the code."""
+    return bool(((value >= 0) & (value <= 1)).all())
 
 
 def _is_real(value: Any) -> bool:

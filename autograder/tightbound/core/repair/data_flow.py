@@ -24,7 +24,7 @@ class DataFlow:
             for name in _written_by(statement):
                 self._writers.setdefault((unit, name), {})[statement] = None
 
-    def leading_to(self, roots: Iterable[Place]) -> set[ast.AST]:
+    def leading_to(self, roots: Iterable[Place], with_conditions: bool = False) -> set[ast.AST]:
         """The roots' own nodes, and all that those are made from."""
         found: set[ast.AST] = set()
         pending = list(roots)
@@ -34,6 +34,8 @@ class DataFlow:
                 if node not in found and isinstance(node, (ast.expr, ast.stmt)):
                     found.add(node)
                     pending += [(unit, each) for each in self._written_before(unit, node)]
+                    if with_conditions and isinstance(node, ast.stmt):
+                        pending += [(unit, test) for test in _conditions_of(unit, node)]
                     if helper := self._units.get(getattr(node, "id", "")):
                         pending.append((helper, helper.node))
         return found
@@ -94,7 +96,16 @@ def counters_in(unit: Unit) -> dict[ast.stmt, list[str]]:
     return counters
 
 
+def _conditions_of(unit: Unit, statement: ast.stmt) -> Iterator[ast.expr]:
+    for each in unit.statements():
+        if isinstance(each, ast.If) and statement in [*each.body, *each.orelse]:
+            yield each.test
+
+
 def _written_by(statement: ast.stmt) -> Iterator[str]:
+    match statement:
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert"))):
+            yield name
     targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
     for target in [] if isinstance(statement, ast.For) else targets:
         for each in getattr(target, "elts", [target]):

@@ -51,6 +51,9 @@ EXTRA = _kind("extra-step", "It holds a term or a step too many.")
 STEP = _kind("step-left-out", "Is a step missing here?")
 FACTOR = _kind("factor-left-out", "Is a factor or a divisor missing or wrong?")
 TERM = _kind("term-left-out", "Is a term missing here?", "partial")
+REPEATS = _kind(
+    "repeated-index", "With an array for its index, `+=` counts a repeated one only once."
+)
 START = _kind("wrong-start", "Check what it starts from.")
 ACCUMULATION = _kind("wrong-update", "Should it add to the variable, or replace it?")
 PLACE = _kind("wrong-place", "It runs at the wrong moment. Check its indentation and its order.")

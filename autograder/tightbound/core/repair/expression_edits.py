@@ -33,6 +33,7 @@ _CONFUSED = """sum mean prod cumsum max|min max|argmin argmax min|minimum maximu
     zeros_like ones_like|eig eigh|inv pinv transpose|det trace|sort argsort|tanh cosh sinh|
     floor ceil|mean median|diag trace|hstack vstack column_stack|append extend|cov corrcoef|
     softmax log_softmax|norm sum|lower upper|strip lstrip rstrip|sorted list set|
+    randint integers|rand random|randn standard_normal|
     keys values items|startswith endswith|find rfind""".split("|")
 _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax log_softmax cumsum
     average prod amax amin any all sort argsort stack concatenate flip reduce
@@ -100,6 +101,9 @@ def _replacements(site: Site, scope: Scope) -> Variants:
         case ast.Compare(_, [operator]) if type(operator) in _COMPARISONS:
             others = (each() for each in _COMPARISONS if each is not type(operator))
             yield from ((kinds.CONDITION, altered(node, ops=[other])) for other in others)
+        case ast.Compare(_, [ast.Is() | ast.IsNot() as operator]):
+            equality = ast.Eq() if isinstance(operator, ast.Is) else ast.NotEq()
+            yield kinds.CONDITION, altered(node, ops=[equality])
         case ast.IfExp(_, body, orelse):
             yield from ((kinds.CONDITION, branch) for branch in (body, orelse))
         case ast.Call():
@@ -123,7 +127,8 @@ def _replacements(site: Site, scope: Scope) -> Variants:
     if value == COUNT and not isinstance(node, (ast.Constant, ast.Compare)):
         yield from ((kinds.COUNT, fill(template, node)) for template in ("a + 1", "a - 1"))
     if site.slot.field == "test":
-        yield kinds.CONDITION, fill("not a", node)
+        texts = ["not a", *(["np.all(a)", "np.any(a)"] if value and value.shape else [])]
+        yield from ((kinds.CONDITION, fill(text, node)) for text in texts)
         if isinstance(site.slot.parent, ast.If):
             yield kinds.CONDITION, fill("True", node)
 
@@ -297,9 +302,9 @@ def _other_constants(node: ast.Constant, value: Any, site: Site) -> Variants:
         )
         if option == "axis" or site.slot.field == "slice":
             others = [0, 1, 2, -1, -2]
-        yield from (
-            (kind, altered(node, value=new)) for new in dict.fromkeys(others) if new != value
-        )
+        for new in (new for new in dict.fromkeys(others) if new != value):
+            is_sign = kind is kinds.CONSTANT and new == -value
+            yield kinds.SIGN if is_sign else kind, altered(node, value=new)
 
 
 def _other_operations(node: ast.BinOp) -> Variants:
@@ -334,6 +339,12 @@ def _dropping(term: ast.expr) -> Cause:
 
 def _other_calls(node: ast.Call, scope: Scope) -> Variants:
     name, function = called_name(node), node.func
+    if name in ("zeros", "ones", "empty") and len(node.args) > 1:
+        yield kinds.BRACKETS, altered(node, args=[altered(fill("()", node), elts=node.args)])
+    if name in ("ones", "ones_like"):
+        yield kinds.CALL, fill("np.eye(len(a))", node)
+    if isinstance(function, ast.Attribute) and getattr(function.value, "id", "") == "math":
+        yield kinds.CALL, altered(node, func=fill(f"np.{name}", node))
     others = [other for family in _CONFUSED if name in family.split() for other in family.split()]
     others += sorted(scope.functions) if name in scope.functions else []
     field = "attr" if isinstance(function, ast.Attribute) else "id"

@@ -15,7 +15,16 @@ from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.scope import NOT_NUMBERS, Scope
-from tightbound.core.repair.units import Slot, Unit, altered, blocks_of, is_display, line_of
+from tightbound.core.repair.units import (
+    Slot,
+    Unit,
+    altered,
+    blocks_of,
+    fill,
+    is_display,
+    is_inserted,
+    line_of,
+)
 
 _UPDATES: dict[type, list[type]] = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -161,6 +170,10 @@ def _rewritten(statement: ast.stmt, is_first: bool) -> Iterator[tuple[Cause, Any
                 ast.BinOp(altered(target, ctx=ast.Load()), operator, value), value
             )
             yield kinds.COPY, ast.copy_location(ast.Assign([target], anew), statement)
+            if isinstance(target, ast.Subscript) and isinstance(operator, ast.Add):
+                array = vars(target.value)["args"][0] if is_inserted(target.value) else target.value
+                call = altered(fill("np.add.at()", value), args=[array, target.slice, value])
+                yield kinds.REPEATS, ast.copy_location(ast.Expr(call), statement)
         case ast.Assign([ast.Name() | ast.Subscript() as target], value) if not is_first:
             yield (
                 kinds.ACCUMULATION,

@@ -105,7 +105,7 @@ class Comparison:
         self.cleared = self._flow.leading_to((each.unit, each.node) for each in known)
         self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
-        returned = self._flow.leading_to(returns)
+        returned = self._flow.leading_to(returns, with_conditions=True)
         used = [each for each in steps if self._is_known[each.node] and each.node in returned]
         self.returned_steps = len({magnitudes(each.samples).tobytes() for each in used})
         self.unknown = self._first_unknown()
@@ -162,6 +162,16 @@ class Comparison:
             and tainted.isdisjoint(list(ast.walk(each.node))[1:])
         ]
         return fresh + [e for e in unknown if isinstance(e.node, _COMPUTED) and e not in fresh]
+
+    def unchanging(self) -> list[Watched]:
+        """Calls that are made again and again, and give the same fractions each time."""
+        calls = (w for w in self._watched if isinstance(w.node, ast.Call) and len(w.samples) > 1)
+        return [
+            each
+            for each in calls
+            if len(magnitudes(each.samples)) > 1
+            and all(np.array_equal(sample, each.samples[0]) for sample in each.samples)
+        ]
 
     def last_steps(self) -> list[Watched]:
         return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
