@@ -158,6 +158,12 @@ def test_a_value_that_does_not_belong_is_shown_where_it_is_used(grade_files):
     assert "offset = X[i] - centre" in [line.code for line in question.lines]
 
 
+def graded_alone(folder, homework, code):
+    (path := folder / f"{homework}.py").write_text(f"import numpy as np\n{code}")
+    [result] = grade_all(Course.find(BUNDLED).assignment(homework), [path])
+    return result.questions
+
+
 def shown(question):
     return [line.code for line in question.lines]
 
@@ -261,8 +267,9 @@ def test_one_right_step_taken_twice_does_not_lift_a_constant(grade_with):
         ("X[i] - mus[j]", "X - mus[j]"),
         ("Sigmas[j] = scatter", "Sigmas = scatter"),
         ("np.outer(offset", "outer(offset"),
+        ("np.zeros((d, d))", "np.zeros(d, d)"),
     ],
-    ids=["index read", "index written", "module"],
+    ids=["index read", "index written", "module", "tuple"],
 )
 def test_something_forgotten_is_one_slip(grade_files, right, slip):
     question = marked(grade_files, LOOPS.replace(right, slip))
@@ -288,7 +295,6 @@ def test_the_search_goes_on_after_an_edit_crashes_python(grade_files):
 
 
 def test_a_repair_that_passes_only_the_first_calls_does_not_end_the_search(tmp_path):
-    assignment = Course.find(BUNDLED).assignment("hw3_pca")
     code = """
 def share(variances, k):
     kept = total = 0.0
@@ -306,7 +312,60 @@ def choose_k(variances, threshold):
         k += 1
     return k
 """
-    (tmp_path / "hw3_pca.py").write_text(code)
-    [result] = grade_all(assignment, [tmp_path / "hw3_pca.py"])
-    question = result.questions["choose_k"]
+    question = graded_alone(tmp_path, "hw3_pca", code)["choose_k"]
     assert (question.score, question.lines[0].code) == (3, "total += variances")
+
+
+def test_a_sum_that_is_never_reset_is_shown_with_its_loop(grade_files):
+    code = LOOPS.replace(RESET, "").replace("    for j", f"{RESET[4:]}    for j")
+    assert shown(marked(grade_files, code)) == [RESET.strip(), "for j in range(k):"]
+
+
+def test_a_repair_is_shown_with_the_line_that_raises(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            joint = log_joint(X, phi, mus, Sigmas)
+            total = np.logaddexp.reduce(joint, axis=1)
+            return np.exp(joint - total)
+    """).questions["e_step"]
+    assert [line.partition(" ")[0] for line in shown(question)] == ["total", "return"]
+
+
+def test_a_call_that_never_changes_in_a_loop_is_shown(grade_with):
+    question = grade_with("""
+        def fit_gmm(X, phi, mus, Sigmas, max_iter=100, tol=1e-6):
+            p, m, S = phi, mus, Sigmas
+            history = [log_likelihood(X, p, m, S)]
+            for _ in range(max_iter):
+                W = e_step(X, phi, mus, Sigmas)
+                p, m, S = m_step(X, W)
+                history.append(log_likelihood(X, p, m, S))
+                if abs(history[-1] - history[-2]) < tol:
+                    break
+            return p, m, S, history
+    """).questions["fit_gmm"]
+    assert shown(question)[0] == "W = e_step(X, phi, mus, Sigmas)"
+
+
+def test_a_known_mistake_and_a_second_on_every_input_count_as_two_slips(tmp_path):
+    code = """
+def pca_svd(X, k):
+    _, s, V = np.linalg.svd(X - X.mean(axis=0), full_matrices=False)
+    return V[:, :k].T, s[:k] * 2 / len(X)
+"""
+    assert graded_alone(tmp_path, "hw3_pca", code)["pca_svd"].score == 3.5
+
+
+def test_right_steps_that_only_decide_a_constant_result_count(tmp_path):
+    code = """
+def source_signs(Y):
+    signs = []
+    for y in Y.T:
+        slope, tilt = np.mean(1 - np.tanh(y) ** 2), np.mean(y * np.tanh(y))
+        if slope * np.mean(y) ** 2 > tilt:
+            signs.append(1)
+        else:
+            signs.append(-1)
+    return np.array(signs)
+"""
+    assert graded_alone(tmp_path, "hw5_ica", code)["source_signs"].score > 0
