@@ -369,3 +369,24 @@ def source_signs(Y):
     return np.array(signs)
 """
     assert graded_alone(tmp_path, "hw5_ica", code)["source_signs"].score > 0
+
+
+def test_an_array_of_integers_that_drops_the_fractions_is_a_slip(tmp_path):
+    code = """
+def project(X, mean, components):
+    Z = np.full((len(X), len(components)), 0)
+    for i, x in enumerate(X):
+        Z[i] = components @ (x - mean)
+    return Z
+"""
+    question = graded_alone(tmp_path, "hw3_pca", code)["project"]
+    assert (question.score, [cause.id for cause in question.causes]) == (2.5, ["integer-array"])
+
+
+def test_an_argument_whose_order_is_lost_is_not_called_ignored(tmp_path):
+    code = """
+def distortion(X, labels, centers):
+    return float(((X[:, None] - centers) ** 2).sum(axis=2)[:, labels].sum())
+"""
+    question = graded_alone(tmp_path, "hw1_kmeans", code)["distortion"]
+    assert not question.passed and "argument-ignored" not in [c.id for c in question.causes]

@@ -66,10 +66,15 @@ _MESSAGES = {
         "`if`, `max` and `and` take single values. NumPy has their like for arrays.",
     ),
     "can be converted to Python scalars|setting an array element with a sequence": Cause(
-        "array-for-a-number", "That line puts an array line one number fits."
+        "array-for-a-number", "That line puts an array where one number fits."
     ),
     "values to unpack|cannot unpack": Cause(
         "unpacking-count", "The names on the left do not match the number of values on the right."
+    ),
+    "'NoneType'": Cause(
+        "none-used",
+        "A value in that line is None. `append` and `sort` give None, and so does a function "
+        "with no `return`.",
     ),
     "cannot reshape array": Cause("bad-reshape", "The new shape does not hold as many entries."),
     "Cannot cast ufunc": Cause("integer-array", "An array of integers cannot hold fractions."),

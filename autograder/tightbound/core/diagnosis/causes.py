@@ -83,7 +83,9 @@ class Causes:
             or trial.failure.rung != "raised"
         ]
         answered = [c for trial in trials for c in trial.calls if c.outcome.status == "value"]
-        if any(call.outcome.value is not None for call in answered):
+        if all(call.outcome.value is not None for call in answered):
+            stated = [cause for cause in stated if cause != NO_RETURN]  # Only a part is None.
+        elif any(call.outcome.value is not None for call in answered):
             stated = [_RETURNS_EARLY if cause == NO_RETURN else cause for cause in stated]
         drawing = list(filter(is_random, answered))
         if drawing and all(call.outcome.rng_unused for call in drawing):

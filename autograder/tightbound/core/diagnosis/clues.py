@@ -17,6 +17,7 @@ _ORIGIN = "The other line works on a value from here. Is it the one that you nee
 _CALLER = "The other line runs in this call. Is it the call that you need here?"
 _LOOP = "What does each round of this loop start from?"
 _STALE = "This gives the same value in every round. Should it?"
+_EMPTY = "Check what this list should hold, from its first entry to its last."
 _SPECIAL = "This line runs on the input that fails, and not on ordinary ones."
 _DECISION = "The values match a right solution's. Check when this happens, and what it skips."
 _PARTLY = "A small change on this line makes part of the result right."
@@ -62,7 +63,12 @@ def last_resort(units: Sequence[Unit], values: Comparison) -> Iterator[Clue]:
     """Where every value is right, the fault is in which are used, or in a step left out."""
     yield from ((each.unit.file, each.node.lineno, _STALE) for each in values.unchanging()[:1])
     decisions = ((u, s) for u in units if u.is_suspect for s in u.decisions_in_loops())
-    yield from ((u.file, line_of(s), _DECISION) for u, s in itertools.islice(decisions, 1))
+    for unit, decision in itertools.islice(decisions, 1):
+        yield unit.file, line_of(decision), _DECISION
+        for statement in unit.statements():
+            match statement:
+                case ast.Assign([ast.Name()], ast.List([])) if statement in values.returned:
+                    yield unit.file, statement.lineno, _EMPTY
     yield from ((each.unit.file, each.node.lineno, _LAST) for each in values.last_steps())
 
 

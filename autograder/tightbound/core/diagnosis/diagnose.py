@@ -9,7 +9,7 @@ from typing import get_args
 from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.oracle import Suspect
-from tightbound.core.diagnosis.causes import Causes
+from tightbound.core.diagnosis.causes import CONSTANT, Causes
 from tightbound.core.diagnosis.evidence import Evidence
 from tightbound.core.diagnosis.locate import Findings, Locator
 from tightbound.core.findings import Cause, Line, Severity
@@ -30,6 +30,9 @@ class Judgement:
     severity: Severity | float
     reason: str  # Completes "because ...".
     remaining: Attempt | None = None  # The checks as they come out once that fault is mended.
+
+
+_TWO_FAULTS = Judgement("partial", "it has a known mistake, and another fault too")
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,7 @@ def diagnose(
         if no_answer and not _is_only_a_slip(evidence, found):
             return Diagnosis(causes, [], Judgement("nothing", no_answer))
         if no_answer:  # It only comes out as a non-answer does.
-            causes = [cause for cause in causes if cause.credit != "nothing"]
+            causes = [cause for cause in causes if cause.credit != "nothing" and cause != CONSTANT]
             known = [suspect for suspect in known if suspect.cause in causes]
         causes = causes or ([found.cause] if found.cause else vaguer)
         return Diagnosis(causes, found.lines, _judge(evidence, causes, known, found))
@@ -116,6 +119,17 @@ def _judge(
             return Judgement("partial", "it has two slips")
         if credit not in ("convention", "slip") or (found.repair.is_plain and credit == "slip"):
             credit = found.repair.edits[0].cause.credit
+    if (
+        found.repair
+        and found.repaired
+        and found.repaired.failed
+        and known
+        and credit == "convention"
+    ):
+        is_a_slip = found.repair.edits[0].cause.credit != "convention"
+        trials = evidence.ordinary_trials
+        if is_a_slip and all(evidence.departs_from(s, trial) for s in known for trial in trials):
+            return _TWO_FAULTS
     is_backed = known or found.repair or credit != "idea_missing" or found.right_steps >= 2
     if credit is not None and is_backed:
         remaining = _unexplained(evidence, known, found) if known else found.repaired
@@ -123,7 +137,7 @@ def _judge(
         if not values or not all(trial.failure for trial in values):
             return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS), remaining)
         if credit in ("convention", "slip", "partial"):
-            return Judgement("partial", "it has a known mistake, and another fault too")
+            return _TWO_FAULTS
         return Judgement(credit, _REASONS.get(credit, _COURSE_SAYS))
     if evidence.ordinary and not evidence.wrong(evidence.ordinary):
         return Judgement("slip", "its values are right, and something else that is checked is not")

@@ -50,6 +50,8 @@ def _nudges_of(value: Any) -> Iterator[Callable[[Any], Any]]:
         yield lambda a: np.roll(a, 1, axis=0)
         if _is_real(value):
             yield lambda a: a * 1.3
+        else:
+            yield lambda a: a[np.arange(len(a)) // 2]  # Code may only count how often each occurs.
         if value.ndim > 1:
             yield lambda a: np.roll(a, 1, axis=-1)
 

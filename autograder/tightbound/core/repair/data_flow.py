@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from tightbound.core.repair.units import Unit, called_name
+from tightbound.core.repair.units import Unit, called_name, unwrapped
 
 Place = tuple[Unit, Any]  # An expression or a statement, in its definition.
 
@@ -110,6 +110,6 @@ def _written_by(statement: ast.stmt) -> Iterator[str]:
     for target in [] if isinstance(statement, ast.For) else targets:
         for each in getattr(target, "elts", [target]):
             while isinstance(each, ast.Subscript):
-                each = each.value
+                each = unwrapped(each.value)
             if isinstance(each, ast.Name):
                 yield each.id

@@ -54,6 +54,8 @@ TERM = _kind("term-left-out", "Is a term missing here?", "partial")
 REPEATS = _kind(
     "repeated-index", "With an array for its index, `+=` counts a repeated one only once."
 )
+SHAPE = _kind("wrong-shape", "Check how the shape is passed.")
+INTEGERS = _kind("integer-array", "An array of integers cannot hold fractions.")
 START = _kind("wrong-start", "Check what it starts from.")
 ACCUMULATION = _kind("wrong-update", "Should it add to the variable, or replace it?")
 PLACE = _kind("wrong-place", "It runs at the wrong moment. Check its indentation and its order.")

@@ -268,9 +268,14 @@ def _other_variables(site: Site, node: ast.Name, scope: Scope, alike: bool) -> V
     # A list that is appended to itself takes NumPy seconds to refuse.
     receiver = getattr(getattr(site.slot.parent, "func", None), "value", None)
     barred = node.id, getattr(receiver, "id", "")
+    is_passed_on = called_name(site.slot.parent) in scope.functions
     for name, other in scope.variables.items():
         is_alike = not own or not other or own == other
-        if name not in barred and is_alike == alike and (alike or _could_stand_for(other, own)):
+        if (
+            name not in barred
+            and is_alike == alike
+            and (alike or is_passed_on or _could_stand_for(other, own))
+        ):
             yield kinds.NAME, altered(node, id=name)
 
 
@@ -340,7 +345,9 @@ def _dropping(term: ast.expr) -> Cause:
 def _other_calls(node: ast.Call, scope: Scope) -> Variants:
     name, function = called_name(node), node.func
     if name in ("zeros", "ones", "empty") and len(node.args) > 1:
-        yield kinds.BRACKETS, altered(node, args=[altered(fill("()", node), elts=node.args)])
+        yield kinds.SHAPE, altered(node, args=[altered(fill("()", node), elts=node.args)])
+    if name in ("full", "array", "arange") and (seen := scope.values.get(node)) and seen.is_whole:
+        yield kinds.INTEGERS, fill("np.asarray(a, float)", node)
     if name in ("ones", "ones_like"):
         yield kinds.CALL, fill("np.eye(len(a))", node)
     if isinstance(function, ast.Attribute) and getattr(function.value, "id", "") == "math":

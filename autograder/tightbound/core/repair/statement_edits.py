@@ -22,8 +22,8 @@ from tightbound.core.repair.units import (
     blocks_of,
     fill,
     is_display,
-    is_inserted,
     line_of,
+    unwrapped,
 )
 
 _UPDATES: dict[type, list[type]] = {
@@ -171,8 +171,8 @@ def _rewritten(statement: ast.stmt, is_first: bool) -> Iterator[tuple[Cause, Any
             )
             yield kinds.COPY, ast.copy_location(ast.Assign([target], anew), statement)
             if isinstance(target, ast.Subscript) and isinstance(operator, ast.Add):
-                array = vars(target.value)["args"][0] if is_inserted(target.value) else target.value
-                call = altered(fill("np.add.at()", value), args=[array, target.slice, value])
+                arguments = [unwrapped(target.value), target.slice, value]
+                call = altered(fill("np.add.at()", value), args=arguments)
                 yield kinds.REPEATS, ast.copy_location(ast.Expr(call), statement)
         case ast.Assign([ast.Name() | ast.Subscript() as target], value) if not is_first:
             yield (

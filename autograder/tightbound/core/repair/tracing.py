@@ -105,7 +105,7 @@ class Comparison:
         self.cleared = self._flow.leading_to((each.unit, each.node) for each in known)
         self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
-        returned = self._flow.leading_to(returns, with_conditions=True)
+        returned = self.returned = self._flow.leading_to(returns, with_conditions=True)
         used = [each for each in steps if self._is_known[each.node] and each.node in returned]
         self.returned_steps = len({magnitudes(each.samples).tobytes() for each in used})
         self.unknown = self._first_unknown()

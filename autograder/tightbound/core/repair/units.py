@@ -197,6 +197,10 @@ def is_inserted(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "").endswith("__")
 
 
+def unwrapped(node: Any) -> Any:
+    return node.args[0] if is_inserted(node) else node
+
+
 def called_name(node: ast.AST) -> str:
     function = getattr(node, "func", None)
     return str(getattr(function, "attr", None) or getattr(function, "id", ""))
