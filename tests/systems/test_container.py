@@ -6,6 +6,7 @@ import pty
 import re
 import shutil
 import subprocess
+import tempfile
 import time
 from pathlib import Path
 
@@ -32,7 +33,7 @@ STORAGE = """
 [storage]
 driver = "overlay"
 graphroot = "{folder}/images"
-runroot = "{folder}/run"
+runroot = "{short}"
 """
 
 
@@ -41,9 +42,11 @@ def first_run(tmp_path_factory):
     """Gives Podman a store of its own, with a Debian to build on, and grades once."""
     require("podman", "runc", root=True)
     folder = tmp_path_factory.mktemp("podman")
-    with pytest.MonkeyPatch.context() as patch:
+    # Podman's clean-up of a container silently fails with a runroot of more than 50 characters.
+    runroot = tempfile.TemporaryDirectory(dir="/tmp", ignore_cleanup_errors=True)
+    with runroot as short, pytest.MonkeyPatch.context() as patch:
         for variable, text in [("CONTAINERS_CONF", SETTINGS), ("CONTAINERS_STORAGE_CONF", STORAGE)]:
-            (folder / variable).write_text(text.format(folder=folder))
+            (folder / variable).write_text(text.format(folder=folder, short=short))
             patch.setenv(variable, str(folder / variable))
         patch.setenv("TIGHTBOUND_CONTAINER", "podman")
         load = 'tar -C "$0" --exclude="*.deb" -c . | podman import - debian:12-slim'
