@@ -101,7 +101,7 @@ class Result:
 
 
 def _as_plain(value: Any) -> Any:
-    """As `dataclasses.asdict`, which takes five times as long because it copies every text."""
+    """As `dataclasses.asdict`, without the deep copy of each value that makes that slow."""
     if isinstance(value, (list, tuple)):
         return [_as_plain(item) for item in value]
     fields = vars(value) if hasattr(value, "__dataclass_fields__") else value

@@ -34,7 +34,7 @@ def around_a_repair(mending: Sequence[Candidate], values: Comparison) -> Iterato
     loop = edit.changes[-1][0].parent if edit.cause == edits.PLACE else None
     if isinstance(loop, (ast.For, ast.While)) and edit.line < loop.lineno:
         yield edit.unit.file, loop.lineno, _LOOP
-    for candidate in mending:
+    for candidate in mending[1:]:
         yield from of_a_repair(candidate)
     yield from unknown(values)[:1]
     if edit.cause in (edits.TRANSPOSE, edits.COPY):

@@ -110,7 +110,7 @@ class Locator:
 
     def _without_a_repair(self, search: Search) -> list[Clue]:
         values, values_pass = search.values, self.evidence.values_pass
-        promising = [] if values_pass or search.is_named else search.promising()
+        promising = [] if values_pass else search.promising()
         better = list(filter(search.mends_a_part, promising))
         self.found.is_partly_mended = bool(better)
         # One that only turns it into a known mistake shows an attempt, and not where the fault is.

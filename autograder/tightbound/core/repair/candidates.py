@@ -86,8 +86,9 @@ class Candidates:
                         for kind, new in of_expression(site, scopes[unit].at(site.statement))
                     ]
                     yield from [found] if found and is_read(site.node) else ([e] for e in found)
-            for unit, scope in scopes.items() if of_statements and not cleared else ():
-                yield from ([edit] for edit in of_statements(unit, scope)) if of_statements else ()
+            if of_statements and not cleared:
+                for unit, scope in scopes.items():
+                    yield from ([edit] for edit in of_statements(unit, scope))
 
     def _may_mend(self, site: Site, sort: int) -> bool:
         """Nothing is missing inside a right value, unless it is an index or an axis."""

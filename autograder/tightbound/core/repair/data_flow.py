@@ -23,6 +23,13 @@ class DataFlow:
             self.calls.setdefault(called_name(node), []).append((unit, node))
             for name in _written_by(statement):
                 self._writers.setdefault((unit, name), {})[statement] = None
+        branches = (s for unit in self._units.values() for s in unit.statements())
+        self._conditions: dict[ast.AST, ast.expr] = {
+            inner: branch.test
+            for branch in branches
+            if isinstance(branch, ast.If)
+            for inner in [*branch.body, *branch.orelse]
+        }
 
     def leading_to(self, roots: Iterable[Place], with_conditions: bool = False) -> set[ast.AST]:
         """The roots' own nodes, and all that those are made from."""
@@ -34,8 +41,8 @@ class DataFlow:
                 if node not in found and isinstance(node, (ast.expr, ast.stmt)):
                     found.add(node)
                     pending += [(unit, each) for each in self._written_before(unit, node)]
-                    if with_conditions and isinstance(node, ast.stmt):
-                        pending += [(unit, test) for test in _conditions_of(unit, node)]
+                    if with_conditions and node in self._conditions:
+                        pending.append((unit, self._conditions[node]))
                     if helper := self._units.get(getattr(node, "id", "")):
                         pending.append((helper, helper.node))
         return found
@@ -68,8 +75,7 @@ def first_bound(unit: Unit) -> dict[str, ast.stmt]:
     """The first assignment or loop that gives a value to each variable but the parameters."""
     first: dict[str, ast.stmt] = {}
     for statement in unit.statements():
-        targets = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
-        for node in (node for target in filter(None, targets) for node in ast.walk(target)):
+        for node in (node for target in _targets(statement) for node in ast.walk(target)):
             if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store):
                 first.setdefault(node.id, statement)
     given = {node.arg for node in ast.walk(unit.node) if isinstance(node, ast.arg)}
@@ -96,18 +102,16 @@ def counters_in(unit: Unit) -> dict[ast.stmt, list[str]]:
     return counters
 
 
-def _conditions_of(unit: Unit, statement: ast.stmt) -> Iterator[ast.expr]:
-    for each in unit.statements():
-        if isinstance(each, ast.If) and statement in [*each.body, *each.orelse]:
-            yield each.test
+def _targets(statement: ast.stmt) -> list[Any]:
+    targets = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
+    return [target for target in targets if target]
 
 
 def _written_by(statement: ast.stmt) -> Iterator[str]:
     match statement:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert"))):
             yield name
-    targets: list[Any] = [*getattr(statement, "targets", []), getattr(statement, "target", None)]
-    for target in [] if isinstance(statement, ast.For) else targets:
+    for target in [] if isinstance(statement, ast.For) else _targets(statement):
         for each in getattr(target, "elts", [target]):
             while isinstance(each, ast.Subscript):
                 each = unwrapped(each.value)

@@ -108,7 +108,7 @@ class Search:
         return self._mending((), budget)
 
     def pairs(self) -> list[Candidate]:
-        for first in [] if self.is_named else self.promising():
+        for first in self.promising():
             with applied(first.edits[0].changes):
                 if found := self._mending(first.edits, SECOND_EDITS):
                     return found
@@ -116,6 +116,8 @@ class Search:
 
     def promising(self) -> list[Candidate]:
         """Single edits that mend part of it, the best first and each on a line of its own."""
+        if self.is_named:  # A known mistake accounts for all of it.
+            return []
         better = [c for c in self.nearest if c.is_known_mistake or c.distance < 0.7 * self.distance]
         better.sort(key=lambda c: (not c.is_known_mistake, round(c.distance, 2), c.sort))
         by_line: dict[tuple[str, int], Candidate] = {}
