@@ -73,18 +73,23 @@ class Locator:
         if not calls or not self.units:
             return
         call = calls[0]
-        watched = trace(session, self.units, call.function, call.args)
+        trier = Trier(session, self._restart, [unit.patch() for unit in self.units])
+        right = evidence.oracle.steps(call.function, call.args)
         given = magnitudes(arrays_in(tuple(arguments_in(call.args))))
-        values = Comparison(watched, evidence.oracle.steps(call.function, call.args), given)
+
+        def watch() -> Comparison:
+            watched = trace(trier.session, self.units, call.function, call.args)
+            return Comparison(watched, right, given)
+
+        values = watch()
         found.right_steps, found.wrong_steps = values.right_steps, values.wrong_steps
         found.returned_steps = values.returned_steps
         unsound = list(self._unsound_arithmetic(session, call))
         usual = evidence.ordinary[:3] if evidence.values_pass else []
         special = clues.only_in(
-            watched, [trace(session, self.units, c.function, c.args) for c in usual]
+            values.trace, [trace(session, self.units, c.function, c.args) for c in usual]
         )
-        trier = Trier(session, self._restart, [unit.patch() for unit in self.units])
-        search = Search(self.checker, trier, self.units, calls, watched, values, is_named)
+        search = Search(self.checker, trier, self.units, calls, values, watch, is_named)
         if not self._repair(search, calls, quickly or evidence.values_pass):
             self._add(failure.line for failure in evidence.attempt.failures[:1])
             self._point([*unsound[:1], *special[:1], *unsound, *clues.unknown(values)[:1]])

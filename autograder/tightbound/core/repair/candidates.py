@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ from tightbound.core.repair.data_flow import counters_in, first_bound
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import is_read
 from tightbound.core.repair.scope import Scope, Value
-from tightbound.core.repair.tracing import Comparison, Trace
+from tightbound.core.repair.tracing import Comparison, is_watched
 from tightbound.core.repair.units import Site, Unit, applied, one_of
 from tightbound.core.running.probes import Patch
 from tightbound.core.submission.parsing import PARSE_ERRORS
@@ -34,6 +35,7 @@ class Candidate:
     sort: int
     distance: float = np.inf  # From the right answer to the first call.
     is_known_mistake: bool = False
+    values: Comparison | None = None  # Once the edited code has been traced.
 
     @property
     def is_plain(self) -> bool:
@@ -45,13 +47,13 @@ class Candidates:
     units: Sequence[Unit]
     replaced: Sequence[str]  # The functions that the reference answers for.
     call: Call
-    trace: Trace  # Of that call.
-    values: Comparison
+    values: Comparison  # Of that call, after any earlier edit.
     is_in_shape: bool  # Whether that call's result has the right type and shape.
     is_named: bool
 
     def __post_init__(self) -> None:
-        self._values: dict[ast.AST, Value | None] = {w.node: w.value for w in self.trace.watched}
+        watched = self.values.trace.watched
+        self._values: dict[ast.AST, Value | None] = {each.node: each.value for each in watched}
 
     def of_sort(self, before: tuple[Edit, ...], sort: int) -> Iterator[Candidate]:
         """Each is one more edit after those `before`, which must be applied meanwhile."""
@@ -80,7 +82,7 @@ class Candidates:
         for cleared in (False, True):
             for unit, site in sites:
                 is_its_turn = (site.statement in self.values.cleared) == cleared
-                if is_its_turn and (before or self._may_mend(site, sort)):
+                if is_its_turn and self._may_mend(site, sort):
                     found = [
                         Edit(kind, unit, site.node.lineno, [(site.slot, new)])
                         for kind, new in of_expression(site, scopes[unit].at(site.statement))
@@ -91,9 +93,11 @@ class Candidates:
                     yield from ([edit] for edit in of_statements(unit, scope))
 
     def _may_mend(self, site: Site, sort: int) -> bool:
-        """Nothing is missing inside a right value, unless it is an index or an axis."""
+        if sort == edits.REPLACES or not is_watched(site.node):
+            return site.statement in self.values.trace.reached
+        # Nothing is missing around a value that raised, nor inside a right one.
         is_inside = self.is_in_shape and site.node in self.values.inside_known
-        return sort == edits.REPLACES or not is_inside
+        return site.node in self._values and not is_inside
 
     def _scope(self, unit: Unit) -> Scope:
         nodes = list(ast.walk(unit.node))
@@ -119,5 +123,5 @@ class Candidates:
             bound=first_bound(unit),
             counters=counters_in(unit),
             read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
-            is_plausible=self.values.is_plausible if self.is_named else lambda node, text: True,
+            is_plausible=functools.partial(self.values.is_plausible, must_be_known=self.is_named),
         )

@@ -7,8 +7,9 @@ is counted in candidates and loop steps, so the result does not depend on the ma
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -22,11 +23,11 @@ from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.candidates import SORTS, Candidate, Candidates
 from tightbound.core.repair.edits import Edit
-from tightbound.core.repair.tracing import Comparison, Trace
+from tightbound.core.repair.tracing import Comparison
 from tightbound.core.repair.trying import Trier
 from tightbound.core.repair.units import Unit, applied
 from tightbound.core.running.probes import Patch
-from tightbound.core.running.session import Outcome, Stopped
+from tightbound.core.running.session import Outcome, Packed, Stopped, unpacked
 
 SINGLES = 2_000  # Candidates. Each counts once more for every STEPS_A_CANDIDATE of its loops.
 SECOND_EDITS = 300  # For each promising first edit.
@@ -44,24 +45,16 @@ class Search:
     trier: Trier
     units: Sequence[Unit]
     calls: Sequence[Call]
-    trace: Trace
-    values: Comparison
+    values: Comparison  # Of the first call.
+    watch: Callable[[], Comparison]  # Traces that call again, with the edits that are applied.
     is_named: bool  # It is a known mistake, so its mark does not wait on a repair.
     nearest: list[Candidate] = field(default_factory=list)
 
     def __post_init__(self) -> None:
-        self.fuel = 20 * self.trace.steps + 10_000
+        self.fuel = 20 * self.values.trace.steps + 10_000
         self._traced = self.calls[0]
+        self._verdict = functools.lru_cache(200)(self._measure)
         self._is_in_shape = self._is_well_shaped(self._traced)
-        self._candidates = Candidates(
-            self.units,
-            self.trier.session.replaced,
-            self._traced,
-            self.trace,
-            self.values,
-            self._is_in_shape,
-            self.is_named,
-        )
         self.calls = [*itertools.islice(self._quicker_calls(), 1), *self.calls]
         call, oracle = self.calls[0], self.checker.oracle
         self._answers = [oracle.answer(each.function, each.args) for each in self.calls]
@@ -84,18 +77,16 @@ class Search:
 
         They tell too little of how near a wrong result is, which a pair of edits is found by.
         """
-        if self.trace.steps <= _MANY_STEPS or (self._is_in_shape and not self.is_named):
+        if self.values.trace.steps <= _MANY_STEPS or (self._is_in_shape and not self.is_named):
             return
         function, oracle = self._traced.function, self.checker.oracle
         for args in oracle.small_cases(function):
-            [outcome], steps = self.trier.run(
-                [[]], Call(function, args, Outcome("missing")), self.fuel
-            )
-            call = Call(function, args, outcome)
+            [own], steps = self.trier.run([[]], Call(function, args, Outcome("missing")), self.fuel)
+            call = Call(function, args, outcome := unpacked(own))
             is_alike = self._is_well_shaped(call) == self._is_in_shape
             if (
                 is_alike
-                and 2 * steps < self.trace.steps
+                and 2 * steps < self.values.trace.steps
                 and not self.checker.agree(call, outcome, oracle.answer(function, args))
             ):
                 yield call
@@ -103,14 +94,15 @@ class Search:
     def singles(self, budget: int = SINGLES) -> list[Candidate]:
         """The first edits that mend it, and any more that turn up just after."""
         [outcome], _ = self._run([Candidate((), [], edits.REPLACES)], self.calls[0])
-        if self.checker.agree(self.calls[0], outcome, self._answers[0]):
+        if self.checker.agree(self.calls[0], unpacked(outcome), self._answers[0]):
             return []  # These definitions are not the ones that ran, so their lines mean nothing.
-        return self._mending((), budget)
+        return self._mending((), self.values, budget)
 
     def pairs(self) -> list[Candidate]:
         for first in self.promising():
             with applied(first.edits[0].changes):
-                if found := self._mending(first.edits, SECOND_EDITS):
+                first.values = self.watch()
+                if found := self._mending(first.edits, first.values, SECOND_EDITS):
                     return found
         return []
 
@@ -128,10 +120,15 @@ class Search:
     def mends_a_part(self, candidate: Candidate) -> bool:
         return candidate.is_known_mistake or candidate.distance < self.distance - 0.29
 
-    def _mending(self, before: tuple[Edit, ...], budget: float) -> list[Candidate]:
+    def _mending(
+        self, before: tuple[Edit, ...], values: Comparison, budget: float
+    ) -> list[Candidate]:
+        # A first edit is chosen for bringing the result near, and so into shape.
+        is_in_shape, replaced = self._is_in_shape or bool(before), self.trier.session.replaced
+        listing = Candidates(self.units, replaced, self._traced, values, is_in_shape, self.is_named)
         found: list[Candidate] = []
         for sort in SORTS:
-            candidates = self._candidates.of_sort(before, sort)
+            candidates = listing.of_sort(before, sort)
             while budget > 0 and (batch := list(itertools.islice(candidates, _BATCH))):
                 try:
                     outcomes, steps = self._run(batch, self.calls[0])
@@ -154,26 +151,30 @@ class Search:
                 batch = [
                     candidate
                     for candidate, outcome in zip(batch, outcomes, strict=True)
-                    if self.checker.agree(call, outcome, right)
+                    if self.checker.agree(call, unpacked(outcome), right)
                 ]
         return batch
 
-    def _run(self, batch: list[Candidate], call: Call, fuel: int = 0) -> tuple[list[Outcome], int]:
+    def _run(self, batch: list[Candidate], call: Call, fuel: int = 0) -> tuple[list[Packed], int]:
         return self.trier.run([candidate.patches for candidate in batch], call, fuel or self.fuel)
 
     def patches(self, candidate: Candidate) -> list[Patch]:
         return [*self.trier.base, *candidate.patches]
 
-    def _judge(self, candidate: Candidate, outcome: Outcome) -> bool:
-        if not self._right:
-            return self.checker.agree(self.calls[0], outcome, self._answers[0])
-        if (parts := self._parts(outcome)) is None:
-            return False
-        candidate.distance = self._distance(parts)
-        if candidate.distance and len(candidate.edits) == 1:
-            candidate.is_known_mistake = _digest(parts) in self._mistakes
+    def _judge(self, candidate: Candidate, outcome: Packed) -> bool:
+        candidate.distance, candidate.is_known_mistake = self._verdict(outcome)
+        if 0 < candidate.distance < np.inf and len(candidate.edits) == 1:
             self.nearest.append(candidate)
         return not candidate.distance
+
+    def _measure(self, packed: Packed) -> tuple[float, bool]:
+        """Its distance from the right answer, and whether it is a known mistake's."""
+        outcome = unpacked(packed)
+        if not self._right:
+            is_right = self.checker.agree(self.calls[0], outcome, self._answers[0])
+            return 0 if is_right else np.inf, False
+        parts = self._parts(outcome)
+        return self._distance(parts), _digest(parts or ()) in self._mistakes
 
     def _parts(self, outcome: Outcome, like: Outcome | None = None) -> list[np.ndarray] | None:
         """Each returned value in its standard form. None unless they are numbers, as is due."""

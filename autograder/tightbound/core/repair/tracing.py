@@ -14,7 +14,15 @@ import numpy as np
 from tightbound.core.repair.data_flow import DataFlow, Place
 from tightbound.core.repair.expression_edits import is_read
 from tightbound.core.repair.scope import NOT_NUMBERS, Value
-from tightbound.core.repair.units import Change, Slot, Unit, altered, applied, called_name, fill
+from tightbound.core.repair.units import (
+    Change,
+    Unit,
+    altered,
+    applied,
+    blocks_of,
+    called_name,
+    fill,
+)
 from tightbound.core.running.probes import SAMPLE, SEEN
 from tightbound.core.running.session import Session
 
@@ -35,6 +43,7 @@ class Watched:
 class Trace:
     watched: list[Watched] = field(default_factory=list)  # In the order in which they first ran.
     steps: int = 0
+    reached: set[ast.stmt] = field(default_factory=set)  # Also one that raised at once.
 
     @property
     def numbers(self) -> np.ndarray:
@@ -52,41 +61,47 @@ def trace(
     session: Session, units: Sequence[Unit], function: str, args: Sequence[Any], every: bool = False
 ) -> Trace:
     places: list[tuple[Unit, Any, ast.stmt]] = []
+
+    def noted(expression: ast.expr, *place: Any) -> Any:
+        places.append(place)
+        return fill(f"{SEEN}(a, b)", expression, altered(fill("0", expression), value=len(places)))
+
+    def with_notes(unit: Unit, block: Sequence[ast.stmt]) -> Iterator[ast.stmt]:
+        for each in block:
+            yield ast.copy_location(ast.Expr(noted(fill("None", each), unit, None, each)), each)
+            yield each
+            if isinstance(each, ast.AugAssign):
+                total = altered(each.target, ctx=ast.Load())
+                yield ast.copy_location(ast.Expr(noted(total, unit, each, each)), each)
+
     changes: list[Change] = []
     for unit in (unit for unit in units if unit.is_suspect):
         for site in unit.sites():
-            if is_read(site.node) and not isinstance(site.node, (ast.Constant, ast.Tuple)):
-                changes.append((site.slot, fill(f"{SEEN}(a, {len(places)})", site.node)))
-                places.append((unit, site.node, site.statement))
-        for slot, update in _updates(unit):
-            after = fill(f"{SEEN}(a, {len(places)})", altered(update.target, ctx=ast.Load()))
-            both = [update, ast.copy_location(ast.Expr(after), update)]
-            changes.append((slot, ast.copy_location(ast.If(fill("1", update), both, []), update)))
-            places.append((unit, update, update))
+            if is_watched(site.node):
+                changes.append((site.slot, noted(site.node, unit, site.node, site.statement)))
+        for block in (block for each in unit.statements() for block in blocks_of(each)):
+            changes.append((block, list(with_notes(unit, block.get()))))
     with applied(changes):
         patches = [unit.patch() for unit in units]
     seen, steps = session.trace(function, args, patches, every)
-    watched = [
-        Watched(*places[index], NOT_NUMBERS if shape is None else Value(shape, is_whole), samples)
-        for index, shape, is_whole, samples in seen
-        if 0 <= index < len(places)
+    notes = [
+        Watched(*places[n - 1], NOT_NUMBERS if shape is None else Value(shape, is_whole), samples)
+        for n, shape, is_whole, samples in seen
+        if 0 < n <= len(places)
     ]
-    return Trace(watched, steps)
+    reached = {*(unit.node for unit in units), *(each.statement for each in notes)}
+    return Trace([each for each in notes if each.node], steps, reached)
 
 
-def _updates(unit: Unit) -> Iterator[tuple[Slot, ast.AugAssign]]:
-    for parent in unit.statements():
-        for name in ("body", "orelse"):
-            for position, each in enumerate(getattr(parent, name, [])):
-                if isinstance(each, ast.AugAssign):
-                    yield Slot(parent, name, position), each
+def is_watched(node: ast.expr) -> bool:
+    return is_read(node) and not isinstance(node, (ast.Constant, ast.Tuple))
 
 
 class Comparison:
     """A trace beside the numbers that right solutions meet on the same input."""
 
     def __init__(self, trace: Trace, right: np.ndarray, given: np.ndarray) -> None:
-        self._watched, self._right = trace.watched, right
+        self.trace, self._watched, self._right = trace, trace.watched, right
         self._by_node = {each.node: each for each in trace.watched}
         self._is_known = {each.node: _is_among(each, right) for each in trace.watched}
         computed = [each for each in trace.watched if isinstance(each.node, _COMPUTED)]
@@ -120,22 +135,23 @@ class Comparison:
             isinstance(node, _COMPUTED) and bool(self._is_known.get(node))
         )
 
-    def is_plausible(self, node: ast.AST, template: str) -> bool:
-        """Whether the template, with the node's first value for `a`, may give a right step."""
+    def is_plausible(self, node: ast.AST, template: str, must_be_known: bool) -> bool:
+        """Whether the template, with the node's first value for `a`, gives a new and sound one."""
         seen = self._by_node.get(node)
         if not seen or not seen.samples or not 0 < seen.samples[0].size <= SAMPLE:
             return True
-        # The first unknown value may only be a way of the student's own, as may its mended form.
-        is_own_way = any(seen.statement is each.statement for each in self.unknown[:1])
-        if is_own_way or seen.samples[0].size != math.prod(seen.value.shape):
+        if seen.samples[0].size != math.prod(seen.value.shape):
             return True
+        before = seen.samples[0].reshape(seen.value.shape)
         try:
-            value = eval(
-                _compiled(template), {"np": np, "a": seen.samples[0].reshape(seen.value.shape)}
-            )
+            after = eval(_compiled(template), {"np": np, "a": before})
         except (ValueError, IndexError):
             return False
-        return _are_among([value], self._right) is not False
+        if np.isnan(after).any() or (len(seen.samples) == 1 and np.array_equal(after, before)):
+            return False
+        # The first unknown value may only be a way of the student's own, as may its mended form.
+        is_own_way = any(seen.statement is each.statement for each in self.unknown[:1])
+        return is_own_way or not must_be_known or _are_among([after], self._right) is not False
 
     def origins(self, unit: Unit, node: ast.AST) -> list[Place]:
         """What a value is made from. A right value can be the wrong one to use."""

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from tightbound.core.checking.check import Call
 from tightbound.core.running.probes import Patch
-from tightbound.core.running.session import Outcome, Session, Stopped
+from tightbound.core.running.session import Packed, Session, Stopped
 
 _RESTARTS = 20
 
@@ -24,7 +24,7 @@ class Trier:
 
     def run(
         self, variants: Sequence[Sequence[Patch]], call: Call, fuel: int
-    ) -> tuple[list[Outcome], int]:
+    ) -> tuple[list[Packed], int]:
         """The outcome of each variant, and the steps that they take together."""
         try:
             return self.session.try_out(call.function, call.args, self.base, variants, fuel)
@@ -35,6 +35,6 @@ class Trier:
                 raise
             self.session = session
         if len(variants) == 1:
-            return [Outcome("missing")], 0
+            return [None], 0
         each = [self.run([variant], call, fuel) for variant in variants]
         return [outcome for [outcome], _ in each], sum(steps for _, steps in each)

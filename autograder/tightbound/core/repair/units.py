@@ -166,14 +166,12 @@ def fill(template: str, a: ast.AST, b: Any = None, at: ast.AST | None = None) ->
     place = {key: getattr(at or a, key) for key in ast.expr._attributes}
 
     def build(node: Any) -> Any:
-        if isinstance(node, list):
-            return [build(item) for item in node]
-        if not isinstance(node, ast.AST) or not node._fields:
-            return node
-        if isinstance(node, ast.Name) and node.id in ("a", "b"):
+        if type(node) is ast.Name and node.id in ("a", "b"):
             return a if node.id == "a" else b
-        fields = {field: build(getattr(node, field, None)) for field in node._fields}
-        return type(node)(**fields, **(place if node._attributes else {}))
+        new = altered(node, **place)
+        for field, value in _branches(node):
+            setattr(new, field, list(map(build, value)) if type(value) is list else build(value))
+        return new
 
     return build(_parsed(template))
 
@@ -182,7 +180,8 @@ def one_of(versions: Sequence[ast.expr]) -> ast.expr:
     """An expression that is whichever of these its patch chooses. Compiling is the slow part."""
     chosen = versions[0]
     for number, version in enumerate(versions[1:], 1):
-        chosen = fill(f"a if {CHOICE} == {number} else b", version, chosen)
+        chosen = ast.IfExp(_parsed(f"{CHOICE} == {number}"), version, chosen)
+        chosen.lineno, chosen.col_offset = version.lineno, version.col_offset
     return chosen
 
 
@@ -231,6 +230,13 @@ def _parsed(template: str) -> ast.expr:
     return ast.parse(template.replace("np.", "__np__."), mode="eval").body
 
 
+@functools.cache
+def _branches(template: ast.AST) -> list[tuple[str, Any]]:
+    """The fields that hold expressions. Operators have no place, and so can be shared."""
+    fields = ast.iter_fields(template)
+    return [(f, v) for f, v in fields if isinstance(v, (ast.expr, list)) and f != "ops"]
+
+
 def _statements(block: Iterable[ast.stmt]) -> Iterator[ast.stmt]:
     for statement in block:
         if not is_display(statement) and not isinstance(statement, (ast.Raise, ast.Assert)):
@@ -257,4 +263,4 @@ def _sites(parent: ast.AST, statement: ast.stmt) -> Iterator[Site]:
 def _is_module(node: ast.AST) -> bool:
     if isinstance(node, ast.Attribute):
         return node.attr in ("linalg", "special", "stats", "random") and _is_module(node.value)
-    return getattr(node, "id", "") in ("np", "numpy", "scipy", "math")
+    return getattr(node, "id", "") in ("np", "__np__", "numpy", "scipy", "math")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import itertools
 import marshal
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -35,6 +36,7 @@ class Probe:
         self._seen: dict[int, list[Any]] = {}
         self._namespaces = [*namespaces, *homes.values()]
         self._homes = homes
+        self._loaded = functools.cache(marshal.loads)  # The edits of one value share their code.
 
     def refuel(self) -> None:
         self._end = self.steps + self.fuel
@@ -57,7 +59,7 @@ class Probe:
             for file, name, code, choice in patches:
                 home, defined = self._homes.get(file, self._namespaces[0]), dict[str, Any]()
                 home[CHOICE] = choice
-                exec(marshal.loads(code), home, defined)
+                exec(self._loaded(code), home, defined)
                 undo.enter_context(swapped(name, defined[name], [home, *self._namespaces]))
             yield
 

@@ -31,6 +31,7 @@ class Outcome:
 
 
 Seen = tuple[int, tuple[int, ...] | None, bool, list[np.ndarray]]
+Packed = bytes | Raised | None  # A variant's outcome. Many are alike, and need be read only once.
 # The grader keeps every result until a question ends, so it must not keep needlessly large ones.
 SMALL_REPLY = 2**20
 OVERSIZED = Outcome("unsendable", "far larger than the right answer")
@@ -152,12 +153,13 @@ class Session(ABC):
         base: Sequence[Patch],
         variants: Sequence[Sequence[Patch]],
         fuel: int,
-    ) -> tuple[list[Outcome], int]:
+    ) -> tuple[list[Packed], int]:
         """The outcome of one call of each variant, and the steps that they take together."""
         match self._ask("try_out", name, args, base, variants, fuel).value:
             case (list(values), int(steps)) if len(values) == len(variants):
-                return list(map(_unpacked, values)), max(steps, 0)
-        return [Outcome("missing")] * len(variants), 0
+                packed = [v if v is None or isinstance(v, bytes) else read_error(v) for v in values]
+                return packed, max(steps, 0)
+        return [None] * len(variants), 0
 
     def _serve(self, message: bytes | bytearray) -> bytes:
         """Answers student code that calls a function which it was passed, or a stand-in."""
@@ -195,13 +197,11 @@ def _is_seen(record: Any) -> bool:
     return False
 
 
-def _unpacked(value: Any) -> Outcome:
+def unpacked(packed: Packed) -> Outcome:
     with contextlib.suppress(wire.WireError):
-        if isinstance(value, bytes):
-            return Outcome("value", wire.decode(value))
-        if value is not None:
-            return Outcome("raised", read_error(value))
-    return Outcome("missing")
+        if isinstance(packed, bytes):
+            return Outcome("value", wire.decode(packed))
+    return Outcome("raised", packed) if isinstance(packed, Raised) else Outcome("missing")
 
 
 def read_reply(reply: bytes | bytearray) -> tuple[Outcome, str]:
