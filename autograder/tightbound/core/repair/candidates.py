@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import functools
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -16,6 +15,7 @@ from tightbound.core.repair.data_flow import counters_in, first_bound
 from tightbound.core.repair.edits import Edit
 from tightbound.core.repair.expression_edits import is_read
 from tightbound.core.repair.scope import Scope, Value
+from tightbound.core.repair.screening import Screen
 from tightbound.core.repair.tracing import Comparison, is_watched
 from tightbound.core.repair.units import Site, Unit, applied, one_of
 from tightbound.core.running.probes import Patch
@@ -52,6 +52,7 @@ class Candidates:
     is_named: bool
 
     def __post_init__(self) -> None:
+        self._screen = Screen(self.values, self.is_named)
         watched = self.values.trace.watched
         self._values: dict[ast.AST, Value | None] = {each.node: each.value for each in watched}
 
@@ -123,5 +124,5 @@ class Candidates:
             bound=first_bound(unit),
             counters=counters_in(unit),
             read={n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)},
-            is_plausible=functools.partial(self.values.is_plausible, must_be_known=self.is_named),
+            is_plausible=self._screen.passes,
         )

@@ -207,7 +207,9 @@ def additions(site: Site, scope: Scope) -> Variants:
             templates += [(kinds.FACTOR, "a @ b"), (kinds.FACTOR, "a @ b.T")]
         if len(value.shape) == 2 and value.shape[0] == value.shape[1] and not other.shape:
             templates += [(kinds.INDEX, "a * np.eye(len(a))")]
-        yield from ((kind, fill(text, node, _name(name, node))) for kind, text in templates)
+        for kind, text in templates:
+            if scope.is_plausible(node, text, name):
+                yield kind, fill(text, node, _name(name, node))
 
 
 def is_read(node: ast.AST) -> bool:

@@ -29,7 +29,7 @@ class Scope(NamedTuple):
     bound: Mapping[str, ast.stmt]  # The first statement that gives each variable a value.
     read: Container[str]
     counters: Mapping[ast.stmt, Sequence[str]]
-    is_plausible: Callable[[ast.AST, str], bool]  # The value of a template around an expression.
+    is_plausible: Callable[..., bool]  # Screen.passes
 
     def is_bound(self, name: str, at: ast.stmt) -> bool:
         first = self.bound.get(name)

@@ -96,13 +96,15 @@ class Search:
         [outcome], _ = self._run([Candidate((), [], edits.REPLACES)], self.calls[0])
         if self.checker.agree(self.calls[0], unpacked(outcome), self._answers[0]):
             return []  # These definitions are not the ones that ran, so their lines mean nothing.
-        return self._mending((), self.values, budget)
+        sorts = [sort for sort in SORTS if self._is_in_shape or sort != edits.ADDS]
+        return self._mending((), self.values, sorts, budget)
 
     def pairs(self) -> list[Candidate]:
-        for first in self.promising():
+        for rank, first in enumerate(self.promising()):
+            sorts = [edits.REPLACES] if rank else [edits.REPLACES, edits.WRAPS]
             with applied(first.edits[0].changes):
                 first.values = self.watch()
-                if found := self._mending(first.edits, first.values, SECOND_EDITS):
+                if found := self._mending(first.edits, first.values, sorts, SECOND_EDITS):
                     return found
         return []
 
@@ -121,13 +123,13 @@ class Search:
         return candidate.is_known_mistake or candidate.distance < self.distance - 0.29
 
     def _mending(
-        self, before: tuple[Edit, ...], values: Comparison, budget: float
+        self, before: tuple[Edit, ...], values: Comparison, sorts: Sequence[int], budget: float
     ) -> list[Candidate]:
         # A first edit is chosen for bringing the result near, and so into shape.
         is_in_shape, replaced = self._is_in_shape or bool(before), self.trier.session.replaced
         listing = Candidates(self.units, replaced, self._traced, values, is_in_shape, self.is_named)
         found: list[Candidate] = []
-        for sort in SORTS:
+        for sort in sorts:
             candidates = listing.of_sort(before, sort)
             while budget > 0 and (batch := list(itertools.islice(candidates, _BATCH))):
                 try:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import ast
-import functools
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -23,7 +21,7 @@ from tightbound.core.repair.units import (
     called_name,
     fill,
 )
-from tightbound.core.running.probes import SAMPLE, SEEN
+from tightbound.core.running.probes import SEEN
 from tightbound.core.running.session import Session
 
 _SAME = 2e-5  # Relative. It allows for the guards that right answers may have.
@@ -135,23 +133,9 @@ class Comparison:
             isinstance(node, _COMPUTED) and bool(self._is_known.get(node))
         )
 
-    def is_plausible(self, node: ast.AST, template: str, must_be_known: bool) -> bool:
-        """Whether the template, with the node's first value for `a`, gives a new and sound one."""
-        seen = self._by_node.get(node)
-        if not seen or not seen.samples or not 0 < seen.samples[0].size <= SAMPLE:
-            return True
-        if seen.samples[0].size != math.prod(seen.value.shape):
-            return True
-        before = seen.samples[0].reshape(seen.value.shape)
-        try:
-            after = eval(_compiled(template), {"np": np, "a": before})
-        except (ValueError, IndexError):
-            return False
-        if np.isnan(after).any() or (len(seen.samples) == 1 and np.array_equal(after, before)):
-            return False
-        # The first unknown value may only be a way of the student's own, as may its mended form.
-        is_own_way = any(seen.statement is each.statement for each in self.unknown[:1])
-        return is_own_way or not must_be_known or _are_among([after], self._right) is not False
+    def is_known(self, value: Any) -> bool:
+        """Whether right solutions may meet it too."""
+        return _are_among([value], self._right) is not False
 
     def origins(self, unit: Unit, node: ast.AST) -> list[Place]:
         """What a value is made from. A right value can be the wrong one to use."""
@@ -197,11 +181,6 @@ def _is_among(watched: Watched, known: np.ndarray) -> bool | None:
     """None if it holds nothing that could tell. A running total counts only at its end."""
     samples = watched.samples[-1:] if isinstance(watched.node, ast.AugAssign) else watched.samples
     return _are_among(samples, known)
-
-
-@functools.cache
-def _compiled(template: str) -> Any:
-    return compile(template, "<template>", "eval")
 
 
 def _are_among(samples: Sequence[np.ndarray], known: np.ndarray) -> bool | None:
