@@ -32,7 +32,7 @@ from tightbound.core.repair.units import units_of
 from tightbound.core.running.in_process import LocalRunner, within
 from tightbound.core.running.interpreter import OutOfTime
 from tightbound.core.running.loaded import Loaded
-from tightbound.core.running.session import Outcome
+from tightbound.core.running.session import Outcome, Rules
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.provided import Provided
 from tightbound.core.submission.source import decode
@@ -45,6 +45,8 @@ from tightbound.mistakes import Mistake, WrongAnswer
 
 _REMEMBERED_ANSWERS = 10_000
 _SUSPECT_SECONDS = 2.0
+# It takes as long to import as the rest of a run, and a trace sees none of the steps inside it.
+_WITHOUT_STATS = Rules(refused=["scipy.stats"])
 
 
 class Solutions:
@@ -167,7 +169,8 @@ class Solutions:
         for program in [self.program, *self.alternatives]:
             # Alternatives may loop over samples, so the functions that they call go unwatched.
             others = set(self.functions) - {function} if program is not self.program else ()
-            with Loaded(program, LocalRunner(), self.functions) as loaded:
+            rules = Rules() if program is self.program else _WITHOUT_STATS
+            with Loaded(program, LocalRunner(rules), self.functions) as loaded:
                 units = units_of(program, function, trusted=others)
                 found.append(trace(loaded.start(), units, function, args, every=True).numbers)
         return magnitudes(found)

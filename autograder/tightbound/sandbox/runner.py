@@ -158,7 +158,7 @@ class WorkerSession(Session):
             outcome, seconds = known
         else:
             outcome, seconds = self._run_reference(name, args, left)
-            if outcome.rng_unused and not wire.holds(args, (Callback, Script)):
+            if outcome.is_repeatable and not wire.holds(args, (Callback, Script)):
                 self._runner.remember(request, outcome, seconds)
         self._book_course_time(seconds)  # Always, so that no limit depends on who was graded first.
         return outcome

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextvars
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -24,6 +25,8 @@ NO_RETURN = Cause("no-return", "It gives None. Check that every path ends in a `
 
 def as_array(value: Any) -> np.ndarray | None:
     """The real numbers that a value holds, or None if it is not a block of them."""
+    if type(value) is np.ndarray and value.dtype == float:
+        return value
     if isinstance(value, (list, tuple)) and value:
         items = [as_array(item) for item in value] if not _all_numbers(value) else None
         if items is not None:
@@ -62,6 +65,8 @@ def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
             raise Failure("type", message, f"Got {show(got)}.", cause=_no_return(got))
         labels = names or [f"value {i + 1} of {label}" for i in range(len(like))]
         return tuple(conform(*each) for each in zip(got, like, labels, strict=True))
+    if _is_in_form(got, like):
+        return got
     if not _is_numbers(like, got):
         if kind_of(got) != kind_of(like) or (got is None and like is not None):
             message = f"{label} should be {kind_of(like) or f'of type {type(like).__name__}'}."
@@ -85,6 +90,19 @@ def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
         listed.original = got
         return listed
     return array.item() if due.ndim == 0 else array
+
+
+def _is_in_form(got: Any, like: Any) -> bool:
+    """By far the commonest case, and quick to tell."""
+    if type(got) is type(like) is float:
+        return math.isfinite(got)
+    if not (type(got) is type(like) is np.ndarray and got.dtype == like.dtype == float):
+        return False
+    return got.shape == like.shape != () and (got is like or _are_finite(got))
+
+
+def _are_finite(array: np.ndarray) -> bool:
+    return np.count_nonzero(np.isfinite(array)) == array.size  # Twice as quick as `.all()`.
 
 
 def _is_numbers(like: Any, got: Any) -> bool:
@@ -150,7 +168,7 @@ def within(
 ) -> np.ndarray:
     usual = TOLERANCE.get()
     rtol, atol = usual[0] if rtol is None else rtol, usual[1] if atol is None else atol
-    if np.isfinite(b).all():
+    if _are_finite(b):
         return np.abs(a - b) <= atol + rtol * np.abs(b)
     return np.isclose(a, b, rtol, atol, equal_nan=True)
 

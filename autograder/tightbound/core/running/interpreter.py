@@ -143,13 +143,13 @@ class Interpreter:
             value, changed, _ = self._invoke(name, args)
             results.append(value.copy() if times and isinstance(value, np.ndarray) else value)
         rng_unused = bool(generators) and before == list(map(_position, generators))
-        return "value", results if times else results[0], (changed, rng_unused, {})
+        return "value", results if times else results[0], (changed, rng_unused, {}, False)
 
     def stand_in(self, name: str, args: tuple[Any, ...]) -> Reply:
         before = _global_position()
         value, changed, passed = self._invoke(name, args)
-        rng_unused = before == _global_position()
-        return "value", value, (changed, rng_unused, arguments.to_show(passed, changed))
+        is_repeatable = before == _global_position()
+        return "value", value, (changed, False, arguments.to_show(passed, changed), is_repeatable)
 
     def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
         for arg in args:

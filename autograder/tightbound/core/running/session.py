@@ -5,8 +5,8 @@ from __future__ import annotations
 import contextlib
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, Literal, Protocol
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -20,13 +20,13 @@ from tightbound.core.running.probes import Patch
 from tightbound.core.submission.program import Program
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(NamedTuple):
     status: Literal["value", "missing", "raised", "unsendable"]
     value: Any = None
     changed: Sequence[int] = ()
-    rng_unused: bool = False  # The generator passed in or, for a stand-in, the global ones.
-    after: Mapping[int, Any] = field(default_factory=dict)  # A stand-in's changed arguments.
+    rng_unused: bool = False  # The generator that was passed in.
+    after: Mapping[int, Any] = {}  # A stand-in's changed arguments.
+    is_repeatable: bool = False  # A stand-in's, if it drew from no global generator.
     size: int = 0  # Of the reply, in bytes.
 
 
@@ -186,7 +186,7 @@ class Session(ABC):
             self.stopped = stopped
             raise
         self.printed = (self.printed + printed)[: MAX_PRINTED + len(CUT_NOTICE)]
-        return replace(outcome, size=len(reply))
+        return outcome._replace(size=len(reply))
 
 
 def _is_seen(record: Any) -> bool:
@@ -219,9 +219,9 @@ def read_outcome(reply: Any) -> Outcome:
     match reply:
         case (str("value"), value, None):
             return Outcome("value", value)
-        case (str("value"), value, (list(changed), bool(rng_unused), dict(after))):
+        case (str("value"), value, (list(changed), bool(rng_unused), dict(after), bool(same))):
             positions = [position for position in changed if type(position) is int]
-            return Outcome("value", value, positions, rng_unused, after)
+            return Outcome("value", value, positions, rng_unused, after, same)
         case (str("raised"), error, _):
             return Outcome("raised", read_error(error))
         case (str("unsendable"), str(reason), _):
