@@ -63,7 +63,7 @@ class Locator:
         with contextlib.suppress(Stopped):
             self._locate(self.checker.session_for(self.loaded, self.replaced), quickly, is_named)
         failures = self.evidence.attempt.failures
-        self._add(failure.line for failure in failures[:1] if not self.found.repair)
+        self._add(failure.line for failure in failures[:1])
         return self.found
 
     def _locate(self, session: Session, quickly: bool, is_named: bool) -> None:
@@ -91,6 +91,8 @@ class Locator:
         )
         search = Search(self.checker, trier, self.units, calls, values, watch, is_named)
         if not self._repair(search, calls, quickly or evidence.values_pass):
+            if call.outcome.status == "raised":
+                self._point(list(clues.unfinished_calls(self.units, values.trace))[:1])
             self._add(failure.line for failure in evidence.attempt.failures[:1])
             self._point([*unsound[:1], *special[:1], *unsound, *clues.unknown(values)[:1]])
             self._point(self._without_a_repair(search))
@@ -104,7 +106,8 @@ class Locator:
             self._recheck(mending := self._mending(search, briefly), search)
         if repair := self.found.repair:
             self._point(clues.of_a_repair(repair))
-            self._add(failure.line for failure in self.evidence.attempt.failures[:1])
+            if not self.evidence.values_pass:
+                self._add(failure.line for failure in self.evidence.attempt.failures[:1])
             self._point(clues.around_a_repair(mending, values))
             edit = repair.edits[0]
             is_doubtful = values.unknown and values.is_right(edit.replaced)
@@ -119,8 +122,9 @@ class Locator:
         better = list(filter(search.mends_a_part, promising))
         self.found.is_partly_mended = bool(better)
         # One that only turns it into a known mistake shows an attempt, and not where the fault is.
-        nearer = [each for each in better if each.distance < 0.99 * search.distance]
-        found = [*clues.partly_mending(nearer[:1]), *clues.around_the_unknown(values)]
+        nearer = [each for each in search.nearest if each.distance < 0.99 * search.distance]
+        nearer.sort(key=lambda each: round(each.distance, 2))
+        found = list(clues.without_a_repair(values, [c for c in better if c in nearer], nearer))
         if values.right_steps and not values.unknown and not values_pass:
             found += clues.last_resort(self.units, values)
         return found
@@ -184,7 +188,8 @@ class Locator:
         calls = (call for trial in self.evidence.attempt.trials for call in trial.calls)
         for call in [call for call in calls if call.outcome.changed][:1]:
             hint = "This line writes into an argument."
-            yield from self._where_it_raises(session, call, "frozen", "ValueError", hint)
+            for write in self._where_it_raises(session, call, "frozen", "ValueError", hint):
+                yield from [write, *clues.aliases(self.units, write)]
 
     def _unsound_arithmetic(self, session: Session, call: Call) -> Iterator[Clue]:
         if self.evidence.values_pass or not np.isfinite(numbers_in(call.outcome)).all():

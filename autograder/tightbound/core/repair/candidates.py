@@ -28,14 +28,13 @@ SORTS = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Candidate:
     edits: tuple[Edit, ...]
     patches: list[Patch]
     sort: int
     distance: float = np.inf  # From the right answer to the first call.
     is_known_mistake: bool = False
-    values: Comparison | None = None  # Once the edited code has been traced.
 
     @property
     def is_plain(self) -> bool:

@@ -18,7 +18,9 @@ class DataFlow:
         self._units: dict[str, Unit] = {}
         self._writers: dict[tuple[Unit, str], dict[ast.stmt, None]] = {}
         self.calls: dict[str, list[Place]] = {}
+        self._statements: dict[ast.AST, ast.stmt] = {}
         for unit, node, statement in ran:
+            self._statements[node] = statement
             self._units[unit.name] = unit
             self.calls.setdefault(called_name(node), []).append((unit, node))
             for name in _written_by(statement):
@@ -57,6 +59,23 @@ class DataFlow:
                 for caller, argument in self._passed_as(unit, node.id):
                     found += self.origins(caller, argument, hops - 1)
         return sorted(found, key=lambda place: -place[1].lineno)
+
+    def uses(self, unit: Unit, node: ast.AST) -> list[Place]:
+        """The later statements that read what the statement around `node` works out."""
+        if not (statement := self._statements.get(node)):
+            return []
+        names = set(_written_by(statement))
+        later = (each for each in unit.statements() if each.lineno > statement.lineno)
+        return [
+            (unit, each)
+            for each in later
+            if any(getattr(n, "id", "") in names for n in ast.walk(_read_by(each)))
+        ]
+
+    def callees(self, unit: Unit, root: ast.expr) -> list[Place]:
+        """The last statement of each other definition that an expression calls."""
+        called = (self._units.get(called_name(node), unit) for node in ast.walk(root))
+        return [(each, [*each.statements()][-1]) for each in called if each is not unit]
 
     def _written_before(self, unit: Unit, node: Any) -> list[ast.stmt]:
         writers = self._writers.get((unit, getattr(node, "id", "")), {})
@@ -100,6 +119,20 @@ def counters_in(unit: Unit) -> dict[ast.stmt, list[str]]:
         for each in inside:
             counters.setdefault(each, []).extend(names)
     return counters
+
+
+def written(node: Any) -> ast.AST:
+    """The name that a statement writes into. Of an expression, itself."""
+    for target in _targets(node)[:1]:
+        while isinstance(target, ast.Subscript):
+            target = unwrapped(target.value)
+        return target
+    return node
+
+
+def _read_by(statement: ast.stmt) -> ast.AST:
+    parts = (getattr(statement, field, None) for field in ("value", "test", "iter"))
+    return next(filter(None, parts), ast.Pass())
 
 
 def _targets(statement: ast.stmt) -> list[Any]:

@@ -54,12 +54,12 @@ _OF_NUMBERS = {
     kinds.FACTOR: ["a / 2", "a * 2"],
     kinds.STEP: ["a ** 2", "np.sqrt(a)", "np.log(a)", "np.exp(a)", "np.abs(a)", "1 / a", "1 - a"],
 }
-_OF_OTHERS = ["a.lower()", "a.strip()", "sorted(a)", "list(a)", "set(a)", "a[::-1]", "a.copy()"]
+_OF_OTHERS = "a[0] a[1] a.lower() a.strip() sorted(a) list(a) set(a) a[::-1] a.copy()".split()
 _OF_ARRAYS = {
     1: {
         kinds.AXIS: ["a[:, None]"],
         kinds.ORDER: ["a[::-1]"],
-        kinds.INDEX: ["a[1:]", "a[:-1]", "a[-1]"],
+        kinds.INDEX: ["a[1:]", "a[:-1]", "a[0]", "a[-1]"],
         kinds.STEP: ["np.diag(a)", "np.sum(a)", "np.mean(a)", "np.cumsum(a)", "a / np.sum(a)"],
     },
     2: {

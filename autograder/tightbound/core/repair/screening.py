@@ -13,8 +13,10 @@ import numpy as np
 from tightbound.core.repair.tracing import Comparison
 
 # Steps that are seldom the one left out, and so are tried only where they give a right value.
-_SELDOM = """1 - a|1 / a|np.exp(a)|a @ b|a.sum(0)|a.sum()|a[-1]|np.sum(a)|np.mean(a)|np.cumsum(a)|
-a[1:]|a[:-1]|a + np.log(b)""".replace("\n", "").split("|")
+_SELDOM = {
+    *("1 - a", "1 / a", "np.exp(a)", "a @ b", "a + np.log(b)", "a[0]", "a[-1]", "a[1:]", "a[:-1]"),
+    *("a.sum(0)", "a.sum()", "np.sum(a)", "np.mean(a)", "np.cumsum(a)"),
+}
 
 
 class Screen:

@@ -103,8 +103,7 @@ class Search:
         for rank, first in enumerate(self.promising()):
             sorts = [edits.REPLACES] if rank else [edits.REPLACES, edits.WRAPS]
             with applied(first.edits[0].changes):
-                first.values = self.watch()
-                if found := self._mending(first.edits, first.values, sorts, SECOND_EDITS):
+                if found := self._mending(first.edits, self.watch(), sorts, SECOND_EDITS):
                     return found
         return []
 

@@ -61,7 +61,8 @@ def replacements(unit: Unit, scope: Scope) -> Iterator[Edit]:
     for block, statement in _statements(blocks):
         line, place = statement.lineno, Slot(*block.slot[:2], block.body.index(statement))
         for kind, new in _rewritten(statement, statement in scope.bound.values()):
-            yield Edit(kind, unit, line, [(place, new)])
+            end = new.body[-1].lineno if isinstance(new, ast.If) else line
+            yield Edit(kind, unit, end, [(place, new)])
         if not any(statement in needed for needed in needs.values()):
             yield Edit(kinds.STATEMENT, unit, line, [(block.slot, block.without(statement))])
         for target, body in _placed(statement, block, blocks):
@@ -127,10 +128,12 @@ def additions(unit: Unit, scope: Scope) -> Iterator[Edit]:
                 yield Edit(kinds.UNGUARDED, unit, statement.lineno, [(place, guarded)])
     for block in blocks:
         last = block.body[-1]
-        for name in scope.variables if not block.outer and not isinstance(last, ast.Return) else ():
-            ending = ast.copy_location(ast.Return(ast.Name(name, ast.Load())), last)
-            ast.fix_missing_locations(ending)
-            yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, [*block.body, ending])])
+        if not block.outer and not isinstance(last, ast.Return):
+            returns = [each for _, each in _statements(blocks) if isinstance(each, ast.Return)]
+            named = (ast.Return(ast.Name(name, ast.Load())) for name in scope.variables)
+            named = (ast.fix_missing_locations(ast.copy_location(each, last)) for each in named)
+            for ending in [*returns[-1:], *named]:
+                yield Edit(kinds.UPDATE, unit, ending.lineno, [(block.slot, [*block.body, ending])])
         for (old, was), (new, now) in itertools.permutations(scope.variables.items(), 2):
             if block.outer and was and was == now != NOT_NUMBERS and scope.is_bound(old, last):
                 update = ast.Assign([ast.Name(old, ast.Store())], ast.Name(new, ast.Load()))
@@ -182,6 +185,16 @@ def _rewritten(statement: ast.stmt, is_first: bool) -> Iterator[tuple[Cause, Any
             if isinstance(value, ast.BinOp) and ast.unparse(value.left) == ast.unparse(target):
                 in_place = ast.AugAssign(target, value.op, value.right)
                 yield kinds.REBINDING, ast.copy_location(in_place, statement)
+        case ast.Assign([_, _, *_] as targets, value):
+            apart = [altered(statement, targets=[target]) for target in targets]
+            yield kinds.COPY, ast.copy_location(ast.If(fill("1", value), apart, []), statement)
+        case ast.If(ast.Compare(left, [ast.Lt() | ast.Gt() | ast.LtE() | ast.GtE()], [right])):
+            for best, new in [(left, right), (right, left)]:
+                if isinstance(best, ast.Name) and not isinstance(new, ast.Constant):
+                    update = ast.copy_location(
+                        ast.Assign([altered(best, ctx=ast.Store())], new), new
+                    )
+                    yield kinds.UPDATE, altered(statement, body=[update, *statement.body])
         case ast.Break() | ast.Continue():
             other = ast.Continue if isinstance(statement, ast.Break) else ast.Break
             yield kinds.CONDITION, ast.copy_location(other(), statement)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.repair.data_flow import DataFlow, Place
+from tightbound.core.repair.data_flow import DataFlow
 from tightbound.core.repair.expression_edits import is_read
 from tightbound.core.repair.scope import NOT_NUMBERS, Value
 from tightbound.core.repair.units import (
@@ -112,18 +112,18 @@ class Comparison:
         }
         self.right_steps = sum(verdict is True for verdict in verdicts.values())
         self.wrong_steps = len(verdicts) - self.right_steps
-        self._flow = DataFlow((each.unit, each.node, each.statement) for each in trace.watched)
+        self.flow = DataFlow((each.unit, each.node, each.statement) for each in trace.watched)
         known = [each for each in computed if self._is_known[each.node]]
         # Students find ways of their own. A value is innocent if a known one is made from it.
-        self.cleared = self._flow.leading_to((each.unit, each.node) for each in known)
+        self.cleared = self.flow.leading_to((each.unit, each.node) for each in known)
         self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
-        returned = self.returned = self._flow.leading_to(returns, with_conditions=True)
+        returned = self.returned = self.flow.leading_to(returns, with_conditions=True)
         used = [each for each in steps if self._is_known[each.node] and each.node in returned]
         self.returned_steps = len({magnitudes(each.samples).tobytes() for each in used})
         self.unknown = self._first_unknown()
         first = list({each.statement: each for each in self.unknown}.values())[:2]
-        self.doubted = self._flow.leading_to((each.unit, each.statement) for each in first)
+        self.doubted = self.flow.leading_to((each.unit, each.statement) for each in first)
 
     def is_right(self, node: Any) -> bool:
         """Whether it is a step that right solutions take too, or part of one."""
@@ -136,13 +136,6 @@ class Comparison:
     def is_known(self, value: Any) -> bool:
         """Whether right solutions may meet it too."""
         return _are_among([value], self._right) is not False
-
-    def origins(self, unit: Unit, node: ast.AST) -> list[Place]:
-        """What a value is made from. A right value can be the wrong one to use."""
-        return self._flow.origins(unit, node)
-
-    def calls_of(self, unit: Unit) -> list[Place]:
-        return self._flow.calls.get(unit.name, [])
 
     def _first_unknown(self) -> list[Watched]:
         """The values that no right solution has, though it has all that they are made from."""
