@@ -15,6 +15,7 @@ from tightbound.classroom.record import Record
 from tightbound.classroom.roster.matching import Student
 from tightbound.classroom.sheets import overrides
 from tightbound.classroom.sheets.marks import MarkBook, new_sheet, read_marks
+from tightbound.classroom.sheets.recovery import recover
 from tightbound.classroom.sheets.rubrics import read_rubrics
 from tightbound.classroom.store import Store, save_for_good
 from tightbound.course.files import Assignment
@@ -47,10 +48,12 @@ class Published:
 
 def read_entries(assignment: Assignment, record: Record, folder: Path) -> Entries:
     """Raises where a sheet or the late policy is not in order."""
+    recovered = recover(folder)
     book = read_marks(folder, record.students, assignment.settings.written)
     overridden = overrides.read_overrides(folder, record.students, worth_of(assignment.settings))
     timings, doubts = time_class(record.students, assignment, book)
-    return Entries(book, overridden, timings, [*book.notices, *overridden.notices, *doubts])
+    notices = [*recovered, *book.notices, *overridden.notices, *doubts]
+    return Entries(book, overridden, timings, notices)
 
 
 def publish(assignment: Assignment, record: Record, store: Store, run: int) -> Published:

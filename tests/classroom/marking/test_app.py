@@ -87,7 +87,49 @@ def test_saving_leaves_the_rest_of_a_spreadsheets_file_as_it_was(school, marker)
     (school.out / "marks.csv").write_bytes(text.encode("utf-16"))
     marker.mark("7001", points="2.5")
     expected = text.replace("7001;;", "7001;2,5;")
-    assert (school.out / "marks.csv").read_bytes().decode("utf-16") == expected
+    saved = (school.out / "marks.csv").read_bytes().decode("utf-16")
+    assert re.subn(";saved by the page [-0-9:. ]+UTC", "", saved) == (expected, 1)
+
+
+def test_an_old_copy_saved_by_a_spreadsheet_undoes_no_mark(school, marker):
+    sheet = school.out / "marks.csv"
+    opened = sheet.read_bytes()
+    marker.mark("7001", points="3", comment="From the page")
+    sheet.write_bytes(opened)
+    enter(sheet, "7002", proof="2")
+    found = scores(school.grade(FILES, ROSTER))
+    assert (found["7001"], found["7002"]) == ("8", "12")
+    assert "From the page" in school.page("feedback/7001.html")
+    assert "marks-recovered.csv" in school.notices
+    marker.mark("7001", {"points": "3", "comment": "From the page"}, points="4")
+    assert marker.scores()["7001"] == "9"
+
+
+def test_an_old_copy_that_brings_back_an_earlier_mark_stops_the_run(school, marker):
+    seen = marker.mark("7001", points="3").json
+    opened = (school.out / "marks.csv").read_bytes()
+    marker.mark("7001", seen, points="4")
+    (school.out / "marks.csv").write_bytes(opened)
+    with pytest.raises(TightboundError, match="is 3, but .*marks-recovered.csv line 2 says 4"):
+        school.grade(FILES, ROSTER)
+
+
+def test_a_sheet_that_was_opened_after_the_last_change_is_taken_as_it_is(school, marker):
+    marker.mark("7001", points="3")
+    enter(school.out / "marks.csv", "7001", proof="")
+    assert marker.scores()["7001"] == "5"
+    assert not list(school.out.glob("*recovered*"))
+
+
+def test_an_old_copy_of_the_overrides_stops_the_run_until_it_is_seen_to(school, marker):
+    opened = (school.out / "overrides.csv").read_bytes()
+    marker.post("f", "7001", "override", json={"score": "6", "reason": "Nearly"})
+    (school.out / "overrides.csv").write_bytes(opened)
+    with pytest.raises(TightboundError, match="old copy was saved over overrides.csv"):
+        school.grade(FILES, ROSTER)
+    (school.out / "overrides-recovered.csv").replace(school.out / "overrides.csv")
+    school.grade(FILES, ROSTER)
+    assert "Nearly" in school.page("feedback/7001.html")
 
 
 def test_a_mark_is_changed_in_the_sheet_where_it_stands(school, marker):
@@ -138,7 +180,7 @@ def test_overrides_are_set_and_taken_back(school, marker):
     assert marker.scores() == {"7001": "10", "7002": "15", "7003": "14", "7004": "14"}
     marker.post("f", "7003", "override", json={"score": None})
     assert read_rows(school.out / "overrides.csv")[1:] == [
-        ["everyone", "", "proof", "5", "A typo", ""]
+        ["everyone", "", "proof", "5", "A typo", "", ""]
     ]
 
 

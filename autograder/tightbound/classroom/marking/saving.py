@@ -11,7 +11,7 @@ from tightbound.classroom.marking.graded_class import Snapshot, Work
 from tightbound.classroom.sheets.editing import with_mark, with_override
 from tightbound.classroom.sheets.overrides import read_override
 from tightbound.classroom.sheets.owners import read_mark
-from tightbound.classroom.store import save_for_good
+from tightbound.classroom.sheets.recovery import save_and_keep
 from tightbound.classroom.tables import points
 from tightbound.errors import TightboundError
 
@@ -71,7 +71,7 @@ def save_override(now: Snapshot, work: Work | None, question: str, change: Overr
 def _save(sheets: dict[Path, bytes]) -> None:
     for path, content in sheets.items():
         try:
-            save_for_good(path, content)
+            save_and_keep(path, content)
         except OSError as error:
             raise TightboundError(
                 f"{path.name} cannot be written: {error.strerror}. "

@@ -9,6 +9,7 @@ from tightbound.classroom.people import Person
 from tightbound.classroom.roster.matching import Student
 from tightbound.classroom.sheets.marks import NOT_ENTERED, MarkBook, SheetRow
 from tightbound.classroom.sheets.overrides import EVERYONE, FILE_NAME, Overrides
+from tightbound.classroom.sheets.recovery import stamped
 from tightbound.classroom.tables import Row, Table, as_text, points
 from tightbound.errors import TightboundError
 
@@ -45,7 +46,7 @@ def with_mark(
         header = [*table.header, *(meaning for meaning in cells if meaning not in columns)]
         columns |= {header[n]: n for n in range(len(table.header), len(header))}
         changes = {r.row: _filled(r.row.cells, len(header), columns, cells) for r in rows}
-        sheets[path] = table.edited({table.head: header, **changes})
+        sheets[path] = table.edited({table.head: stamped(header), **changes})
     return sheets
 
 
@@ -73,7 +74,7 @@ def with_override(
             changes[old.row] = [] if score is None else row
         elif score is not None:
             added.append(_filled([], len(table.header), sheet.columns, cells))
-    return {table.path: table.edited(changes, added)}
+    return {table.path: table.edited({table.head: stamped(table.header), **changes}, added)}
 
 
 def _filled(
