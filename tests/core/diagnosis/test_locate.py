@@ -390,3 +390,97 @@ def distortion(X, labels, centers):
 """
     question = graded_alone(tmp_path, "hw1_kmeans", code)["distortion"]
     assert not question.passed and "argument-ignored" not in [c.id for c in question.causes]
+
+
+@pytest.mark.parametrize(
+    ("homework", "question", "code", "line"),
+    [
+        (
+            "hw1_kmeans",
+            "assign_clusters",
+            """
+def assign_clusters(X, centers):
+    labels = np.zeros(len(X), int)
+    for i, x in enumerate(X):
+        least = np.linalg.norm(x - centers[0])
+        for j, centre in enumerate(centers):
+            if np.linalg.norm(x - centre) < least:
+                labels[i] = j
+    return labels
+""",
+            "labels[i] = j",
+        ),
+        (
+            "hw6_vae",
+            "encoder_gradients",
+            """
+def encoder_gradients(grad_z, mu, log_var, eps):
+    of_mu = of_log_var = np.zeros_like(mu)
+    of_mu += grad_z - mu
+    of_log_var += (grad_z * eps * np.exp(log_var / 2) - np.exp(log_var) + 1) / 2
+    return of_mu, of_log_var
+""",
+            "of_mu = of_log_var = np.zeros_like(mu)",
+        ),
+        (
+            "hw5_ica",
+            "mean_log_likelihood",
+            """
+def mean_log_likelihood(W, X):
+    Y = X @ W.T
+    volume = np.linalg.slogdet(W)
+    return float(volume - (np.logaddexp(0, Y) + np.logaddexp(0, -Y)).sum(axis=1).mean())
+""",
+            "volume = np.linalg.slogdet(W)",
+        ),
+    ],
+    ids=["the best so far is never updated", "two names for one array", "a pair for a number"],
+)
+def test_a_beginners_slip_earns_half_and_its_line(tmp_path, homework, question, code, line):
+    result = graded_alone(tmp_path, homework, code)[question]
+    assert result.score == result.max_score / 2 and line in shown(result)
+
+
+def test_a_fit_that_returns_only_once_it_has_converged_earns_half(grade_with):
+    question = grade_with("""
+        def fit_gmm(X, phi, mus, Sigmas, max_iter=100, tol=1e-6):
+            history = [log_likelihood(X, phi, mus, Sigmas)]
+            for _ in range(max_iter):
+                phi, mus, Sigmas = m_step(X, e_step(X, phi, mus, Sigmas))
+                history.append(log_likelihood(X, phi, mus, Sigmas))
+                if history[-1] - history[-2] < tol:
+                    return phi, mus, Sigmas, history
+    """).questions["fit_gmm"]
+    assert question.score == question.max_score / 2
+    assert shown(question)[0] == "return phi, mus, Sigmas, history"
+
+
+def test_a_write_into_an_argument_is_shown_with_its_alias(tmp_path):
+    code = """
+def reparameterize(mu, log_var, eps):
+    z = mu
+    z += np.exp(log_var / 2) * eps
+    return z
+"""
+    question = graded_alone(tmp_path, "hw6_vae", code)["reparameterize"]
+    assert shown(question) == ["z += np.exp(log_var / 2) * eps", "z = mu"]
+
+
+def test_a_step_left_out_is_also_shown_where_the_value_is_used(grade_with):
+    question = grade_with("""
+        def e_step(X, phi, mus, Sigmas):
+            joint = log_joint(X, phi, mus, Sigmas)
+            shares = joint - np.logaddexp.reduce(joint, axis=1, keepdims=True)
+            return shares
+    """).questions["e_step"]
+    assert shown(question)[1] == "return shares"
+
+
+def test_an_error_inside_a_right_function_is_shown_at_its_call(grade_with):
+    question = grade_with("""
+        def bic(X, phi, mus, Sigmas):
+            k, d = mus.shape
+            fit = log_likelihood(X, (phi, mus, Sigmas), None, None)
+            return (k - 1 + k * d + k * d * (d + 1) / 2) * np.log(len(X)) - 2 * fit
+    """).questions["bic"]
+    assert shown(question)[0] == "fit = log_likelihood(X, (phi, mus, Sigmas), None, None)"

@@ -95,8 +95,9 @@ def aliases(units: Sequence[Unit], write: Clue) -> Iterator[Clue]:
     """Where the name that a line writes into was given its array."""
     for unit in (unit for unit in units if unit.file == write[0]):
         flow = DataFlow((unit, statement, statement) for statement in unit.statements())
-        for statement in (each for each in unit.statements() if each.lineno == write[1]):
-            yield from _at(flow.origins(unit, written(statement)), _ALIAS)[-1:]
+        for statement in unit.statements():
+            if statement.lineno == write[1] and isinstance(statement, (ast.Assign, ast.AugAssign)):
+                yield from _at(flow.origins(unit, written(statement)), _ALIAS)
 
 
 def last_resort(units: Sequence[Unit], values: Comparison) -> Iterator[Clue]:
