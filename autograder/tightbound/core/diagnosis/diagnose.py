@@ -82,7 +82,8 @@ def _why_it_is_no_answer(evidence: Evidence) -> str:
 
 def _is_only_a_slip(evidence: Evidence, found: Findings) -> bool:
     """A slip can make real work come out constant. Work that is thrown away does not count."""
-    if evidence.is_constant and found.returned_steps >= 2:
+    has_two_slips = found.repair and len(found.repair.edits) > 1
+    if evidence.is_constant and (found.returned_steps >= 2 or has_two_slips):
         return True
     if not found.repair or not found.repair.is_plain:
         return False
@@ -146,7 +147,11 @@ def _judge(
     # Steps on text and whole numbers cannot be told right or wrong, so there the results speak.
     if not found.wrong_steps and evidence.is_largely_right:
         return Judgement("partial", "much of what it returns is right")
-    if found.right_steps < 2 and not found.is_partly_mended:
+    # An early slip spoils every later step, and a short answer has few.
+    is_short = found.returned_steps and found.wrong_steps <= 3
+    if found.right_steps < 2 and not found.is_partly_mended and not is_short:
+        if any(cause.id.startswith("right-only-") for cause in causes):
+            return Judgement("partial", "it is right in a special case")
         return Judgement("nothing", "too few of its steps and results match a right solution's")
     if evidence.has_a_right_part:
         return Judgement("partial", "some of the values that it returns are right")

@@ -151,7 +151,7 @@ class Evidence:
             c.outcome.value[0] if c.times and c.outcome.value else c.outcome.value for c in calls
         ]
         rights = [self.right(call).value for call in calls]
-        if values[0] is None or np.isnan(numbers_in(calls[0].outcome)).any():
+        if values[0] is None or not np.isfinite(numbers_in(calls[0].outcome)).all():
             return False
         if all(close(value, values[0], 1e-12, 0) for value in values) and not all(
             close(r, rights[0]) for r in rights

@@ -59,7 +59,7 @@ class Locator:
         self.found = Findings()
 
     def locate(self, quickly: bool, is_named: bool) -> Findings:
-        """`quickly` tries only the plainest edits. `is_named`: it is one known mistake."""
+        """`quickly`: it looks like no answer. `is_named`: it is one known mistake."""
         with contextlib.suppress(Stopped):
             self._locate(self.checker.session_for(self.loaded, self.replaced), quickly, is_named)
         failures = self.evidence.attempt.failures
@@ -90,6 +90,7 @@ class Locator:
             values.trace, [trace(session, self.units, c.function, c.args) for c in usual]
         )
         search = Search(self.checker, trier, self.units, calls, values, watch, is_named)
+        quickly = quickly and not (evidence.is_constant and values.works_on_its_input)
         if not self._repair(search, calls, quickly or evidence.values_pass):
             if call.outcome.status == "raised":
                 self._point(list(clues.unfinished_calls(self.units, values.trace))[:1])

@@ -330,6 +330,11 @@ def _other_operations(node: ast.BinOp) -> Variants:
             kinds.TRANSPOSE,
             altered(node, left=fill("a.T", node.left), right=fill("a.T", node.right)),
         )
+    match node:
+        case ast.BinOp(
+            ast.List([ast.List() | ast.Call() | ast.BinOp() as item]), ast.Mult(), count
+        ):
+            yield kinds.COPY, fill("[a for _ in range(b)]", item, count)
     if isinstance(left := node.left, ast.BinOp):
         yield kinds.BRACKETS, altered(left, right=altered(node, left=left.right))
         yield kinds.BRACKETS, altered(left, left=altered(node, left=left.left))

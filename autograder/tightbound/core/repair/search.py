@@ -19,6 +19,7 @@ from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import close
 from tightbound.core.findings import Failure
+from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.objects import script_in
 from tightbound.core.repair import edits
 from tightbound.core.repair.candidates import SORTS, Candidate, Candidates
@@ -53,6 +54,7 @@ class Search:
     def __post_init__(self) -> None:
         self.fuel = 20 * self.values.trace.steps + 10_000
         self._traced = self.calls[0]
+        self._moving_on: list[Candidate] = []  # After these, the same error comes further on.
         self._verdict = functools.lru_cache(200)(self._measure)
         self._is_in_shape = self._is_well_shaped(self._traced)
         self.calls = [*itertools.islice(self._quicker_calls(), 1), *self.calls]
@@ -100,7 +102,7 @@ class Search:
         return self._mending((), self.values, sorts, budget)
 
     def pairs(self) -> list[Candidate]:
-        for rank, first in enumerate(self.promising()):
+        for rank, first in enumerate(self.promising() or self._moving_on[:FIRST_EDITS]):
             sorts = [edits.REPLACES] if rank else [edits.REPLACES, edits.WRAPS]
             with applied(first.edits[0].changes):
                 if found := self._mending(first.edits, self.watch(), sorts, SECOND_EDITS):
@@ -164,8 +166,11 @@ class Search:
 
     def _judge(self, candidate: Candidate, outcome: Packed) -> bool:
         candidate.distance, candidate.is_known_mistake = self._verdict(outcome)
-        if 0 < candidate.distance < np.inf and len(candidate.edits) == 1:
-            self.nearest.append(candidate)
+        if len(candidate.edits) == 1:
+            if 0 < candidate.distance < np.inf:
+                self.nearest.append(candidate)
+            elif _is_repeated(self.calls[0].outcome.value, outcome):
+                self._moving_on.append(candidate)
         return not candidate.distance
 
     def _measure(self, packed: Packed) -> tuple[float, bool]:
@@ -194,6 +199,13 @@ class Search:
         if parts is None or len(parts) != len(self._right):
             return np.inf
         return sum(_gap(got, want) for got, want in zip(parts, self._right, strict=True))
+
+
+def _is_repeated(error: Any, later: Packed) -> bool:
+    """Students make a slip twice, as when they copy a line."""
+    if not (isinstance(error, Raised) and isinstance(later, Raised)):
+        return False
+    return (later.kind, later.file) == (error.kind, error.file) and later.line > error.line
 
 
 def _gap(got: np.ndarray, want: np.ndarray) -> float:

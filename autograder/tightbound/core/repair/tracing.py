@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -28,7 +28,7 @@ _SAME = 2e-5  # Relative. It allows for the guards that right answers may have.
 _COMPUTED = (ast.BinOp, ast.Call, ast.AugAssign)
 
 
-@dataclass
+@dataclass(eq=False)
 class Watched:
     unit: Unit
     node: Any  # An expression, or an update such as `+=`.
@@ -119,8 +119,9 @@ class Comparison:
         self.inside_known = {n for each in known for n in list(ast.walk(each.node))[1:]}
         returns = [(w.unit, w.node) for w in trace.watched if isinstance(w.statement, ast.Return)]
         returned = self.returned = self.flow.leading_to(returns, with_conditions=True)
-        used = [each for each in steps if self._is_known[each.node] and each.node in returned]
-        self.returned_steps = len({magnitudes(each.samples).tobytes() for each in used})
+        used = [each for each in steps if each.node in returned]
+        self.returned_steps = _count(each for each in used if self._is_known[each.node])
+        self.works_on_its_input = _count(used) >= 2
         self.unknown = self._first_unknown()
         first = list({each.statement: each for each in self.unknown}.values())[:2]
         self.doubted = self.flow.leading_to((each.unit, each.statement) for each in first)
@@ -168,6 +169,10 @@ class Comparison:
 
     def last_steps(self) -> list[Watched]:
         return [each for each in reversed(self._watched) if isinstance(each.node, _COMPUTED)]
+
+
+def _count(steps: Iterable[Watched]) -> int:
+    return len({magnitudes(each.samples).tobytes() for each in steps})
 
 
 def _is_among(watched: Watched, known: np.ndarray) -> bool | None:
