@@ -45,7 +45,7 @@ def elbo(log_p: Array, Q: Array) -> float:
 
 
 def kl_divergence(Q: Array, P: Array) -> float:
-    return np.sum(Q * np.log((Q + EPS) / (P + EPS)))
+    return np.sum(Q * (np.log(Q + EPS) - np.log(P + EPS)))
 
 
 def m_step(X: Array, W: Any) -> list[Any]:

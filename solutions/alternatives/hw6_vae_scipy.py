@@ -47,13 +47,13 @@ def info_nce(A: Array, B: Array, temperature: float) -> np.floating:
 
 
 def next_token_loss(logits: Array, tokens: Array) -> np.floating:
-    chosen = np.take_along_axis(special.softmax(logits, axis=1)[:-1], tokens[1:, None], axis=1)
-    return -np.log(chosen).mean()
+    log_p = np.log(special.softmax(logits, axis=1))
+    return -np.take_along_axis(log_p[:-1], tokens[1:, None], axis=1).mean()
 
 
 def masked_token_loss(logits: Array, tokens: Array, mask: Array) -> np.floating:
-    one_hot = np.eye(logits.shape[1])[tokens]
-    return np.average(stats.entropy(one_hot, special.softmax(logits, axis=1), axis=1), weights=mask)
+    one_hot, p = np.eye(logits.shape[1])[tokens], np.exp(special.log_softmax(logits, axis=1))
+    return np.average(stats.entropy(one_hot, p, axis=1), weights=mask)
 
 
 def linear_probe(F: Array, y: Array, F_test: Array, ridge: float) -> Array:

@@ -98,6 +98,7 @@ OVERFLOW = Cause(
     "It is right on ordinary inputs, but at extreme ones a value overflows, underflows or is "
     "swamped by a guard. Stay with logarithms, or take out the largest exponent before exp.",
 )
+INTEGER_ARRAY = Cause("integer-array", "An array of integers cannot hold fractions.")
 RNG_IGNORED = Cause(
     "rng-ignored",
     "Draw every random number from the `rng` argument, not from np.random or a new generator.",

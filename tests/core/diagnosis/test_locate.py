@@ -484,3 +484,36 @@ def test_an_error_inside_a_right_function_is_shown_at_its_call(grade_with):
             return (k - 1 + k * d + k * d * (d + 1) / 2) * np.log(len(X)) - 2 * fit
     """).questions["bic"]
     assert shown(question)[0] == "fit = log_likelihood(X, (phi, mus, Sigmas), None, None)"
+
+
+def test_one_slip_that_raises_on_two_lines_is_two_slips(grade_files):
+    code = LOOPS.replace("np.zeros((k, d)),", "np.zeros(k, d),").replace("((d, d))", "(d, d)")
+    question = marked(grade_files, code)
+    assert question.score == 3.5 and shown(question)[1] == "scatter = np.zeros(d, d)"
+
+
+def test_work_that_is_right_in_a_special_case_is_not_a_blank(tmp_path):
+    code = """
+def power_iteration(Sigma, v, n_iter):
+    v = [float(entry) for entry in v]
+    for _ in range(n_iter):
+        for i, row in enumerate(Sigma):
+            v[i] = float(row @ v)
+        v = list(v / np.linalg.norm(v))
+    return np.array(v), float(v @ Sigma @ v)
+"""
+    question = graded_alone(tmp_path, "hw3_pca", code)["power_iteration"]
+    assert question.score == pytest.approx(0.35 * question.max_score, abs=0.01)
+
+
+def test_rows_that_are_one_list_are_shown_where_they_are_made(grade_with):
+    question = grade_with("""
+        def log_joint(X, phi, mus, Sigmas):
+            table = [[0.0] * len(phi)] * len(X)
+            for j, weight in enumerate(phi):
+                for i, density in enumerate(log_gaussian(X, mus[j], Sigmas[j])):
+                    table[i][j] = density + np.log(weight)
+            return np.array(table)
+    """).questions["log_joint"]
+    assert [cause.id for cause in question.causes] == ["needs-a-copy"]
+    assert shown(question)[0] == "table = [[0.0] * len(phi)] * len(X)"

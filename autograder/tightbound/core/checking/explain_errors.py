@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import re
 
-from tightbound.core.findings import REFUSED_IMPORT, Cause, Failure, Line
+from tightbound.core.findings import INTEGER_ARRAY, REFUSED_IMPORT, Cause, Failure, Line
 from tightbound.core.loading.importer import refused_among
 from tightbound.core.messages.errors import STANDARD_ERRORS, Raised
 from tightbound.core.messages.wire import MAX_BYTES, MAX_DEPTH
@@ -77,7 +77,7 @@ _MESSAGES = {
         "with no `return`.",
     ),
     "cannot reshape array": Cause("bad-reshape", "The new shape does not hold as many entries."),
-    "Cannot cast ufunc": Cause("integer-array", "An array of integers cannot hold fractions."),
+    "Cannot cast ufunc": INTEGER_ARRAY,
 }
 
 

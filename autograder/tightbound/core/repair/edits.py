@@ -6,7 +6,7 @@ import ast
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from tightbound.core.findings import Cause, Severity
+from tightbound.core.findings import INTEGER_ARRAY, Cause, Severity
 from tightbound.core.repair.units import Change, Unit
 
 # Edits are tried in this order. A later sort can more easily make up for a fault elsewhere.
@@ -55,7 +55,7 @@ REPEATS = _kind(
     "repeated-index", "With an array for its index, `+=` counts a repeated one only once."
 )
 SHAPE = _kind("wrong-shape", "Check how the shape is passed.")
-INTEGERS = _kind("integer-array", "An array of integers cannot hold fractions.")
+INTEGERS = _kind(INTEGER_ARRAY.id, INTEGER_ARRAY.hint)
 START = _kind("wrong-start", "Check what it starts from.")
 ACCUMULATION = _kind("wrong-update", "Should it add to the variable, or replace it?")
 PLACE = _kind("wrong-place", "It runs at the wrong moment. Check its indentation and its order.")
