@@ -5,6 +5,7 @@ import contextlib
 import pytest
 from support import lost, write_files
 
+from tightbound.core.messages import wire
 from tightbound.course.files import Course
 from tightbound.grading.grader import Grader
 from tightbound.sandbox.launcher import Launcher
@@ -23,6 +24,12 @@ def test_quadruple__doubles_twice(student): assert student.quadruple(1.5) == 6
 def test_two_draws__differ(student):
     first, second = student.two_draws(3)
     assert (first != second).all()
+"""
+ASKS_FOR_ITS_OWN_ANSWER = """
+import gc
+def double(x):
+    own = next(o for o in gc.get_objects() if type(o).__name__ == "Interpreter")
+    return own._ask_reference("double", (x,))[1]
 """
 SETTINGS = """
 version: 1
@@ -44,4 +51,6 @@ def test_only_what_is_not_drawn_is_remembered(tmp_path, draw):
         runner = grader.sandboxed(launcher)
         for _ in range(2):
             assert list(lost(grader.grade(tmp_path / "hw.py", runner))) == ["double", "noise"]
-    assert [outcome.value for outcome, _ in runner.answers.values()] == [3, 6]
+        assert [wire.decode(each.reply)[1] for each in runner.answers.values()] == [3, 6]
+        write_files(tmp_path, {"hw.py": right + ASKS_FOR_ITS_OWN_ANSWER})
+        assert lost(grader.grade(tmp_path / "hw.py", runner))["double"] == ["crashed"]

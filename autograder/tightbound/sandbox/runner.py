@@ -8,7 +8,7 @@ import signal
 import socket
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from tightbound.core.messages import wire
 from tightbound.core.messages.handles import Callback, Script
@@ -36,6 +36,12 @@ class Reference(Protocol):
     def with_defaults(self, function: str, args: Sequence[Any]) -> tuple[Any, ...]: ...
 
 
+class Remembered(NamedTuple):
+    function: str
+    reply: bytes
+    seconds: float
+
+
 class SandboxRunner:
     def __init__(self, launcher: WarmParent, rules: Rules, reference: Reference) -> None:
         self.scratch = launcher.ready["scratch"]
@@ -43,16 +49,16 @@ class SandboxRunner:
         self.rules = rules
         self.reference = reference
         self._preloaded: set[str] = set()
-        # Students who are right so far ask a stand-in the same things. Each with its seconds.
-        self.answers: dict[bytes, tuple[Outcome, float]] = {}
+        # Students who are right so far ask a stand-in the same things.
+        self.answers: dict[bytes, Remembered] = {}
         self._remembered_bytes = 0
 
-    def remember(self, request: bytes, outcome: Outcome, seconds: float) -> None:
-        self._remembered_bytes += len(request) + outcome.size
+    def remember(self, request: bytes, answer: Remembered) -> None:
+        self._remembered_bytes += len(request) + len(answer.reply)
         if self._remembered_bytes > _REMEMBERED_BYTES:
             self.answers, self._remembered_bytes = {}, 0
         else:
-            self.answers[request] = outcome, seconds
+            self.answers[request] = answer
 
     def preload(self, modules: Sequence[str]) -> None:
         if not self._preloaded.issuperset(modules):
@@ -152,15 +158,19 @@ class WorkerSession(Session):
             raise KitFault(f"The sandbox failed: {fault.decode()}")
         self._ready = True
 
+    def _serve(self, message: bytes | bytearray) -> bytes:
+        known = self._runner.answers.get(bytes(message))
+        if not known or known.function not in self.replaced:
+            return super()._serve(message)
+        self._course_seconds_left()
+        self._book_course_time(known.seconds)  # So that no limit depends on who was graded first.
+        return known.reply
+
     def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
-        left = self._course_seconds_left()
-        if known := self._runner.answers.get(request):
-            outcome, seconds = known
-        else:
-            outcome, seconds = self._run_reference(name, args, left)
-            if outcome.is_repeatable and not wire.holds(args, (Callback, Script)):
-                self._runner.remember(request, outcome, seconds)
-        self._book_course_time(seconds)  # Always, so that no limit depends on who was graded first.
+        outcome, seconds = self._run_reference(name, args, self._course_seconds_left())
+        if outcome.is_repeatable and not wire.holds(args, (Callback, Script)):
+            self._runner.remember(request, Remembered(name, outcome.for_a_stand_in(), seconds))
+        self._book_course_time(seconds)
         return outcome
 
     def _run_reference(

@@ -63,7 +63,11 @@ _ONE_STEP_SHORT: list[tuple[str, str, Change]] = [
     ("not-reduced", "still has to be summed along each row", lambda a: a.sum(axis=-1)),
     ("not-reduced", "still has to be summed over its rows", lambda a: a.sum(axis=0)),
     ("not-reduced", "still has to be averaged over its rows", lambda a: a.mean(axis=0)),
-    ("not-normalised", "has rows that should sum to 1", lambda a: a / a.sum(-1, keepdims=True)),
+    (
+        "not-normalised",
+        "should sum to 1 along its last axis",
+        lambda a: a / a.sum(-1, keepdims=True),
+    ),
     ("history-shifted", "has an extra entry at the start", lambda a: a[1:]),
     ("history-shifted", "has an extra entry at the end", lambda a: a[:-1]),
 ]

@@ -225,4 +225,4 @@ def _are_collinear(a: np.ndarray, b: np.ndarray) -> bool:
 
 
 def _digest(parts: Iterable[Any]) -> tuple[str, ...]:
-    return tuple(f"{number:.4e}" for part in parts for number in part.flat[:4])
+    return tuple(f"{number:.4e}" for part in parts for number in part.flat[:4].tolist())

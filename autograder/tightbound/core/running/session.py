@@ -29,6 +29,9 @@ class Outcome(NamedTuple):
     is_repeatable: bool = False  # A stand-in's, if it drew from no global generator.
     size: int = 0  # Of the reply, in bytes.
 
+    def for_a_stand_in(self) -> bytes:
+        return wire.encode((self.status, self.value, self.after))
+
 
 Seen = tuple[int, tuple[int, ...] | None, bool, list[np.ndarray]]
 Packed = bytes | Raised | None  # A variant's outcome. Many are alike, and need be read only once.
@@ -172,8 +175,7 @@ class Session(ABC):
                 with self._off_the_clock():
                     return callbacks.serve(self._callbacks, key, args, kwargs)
             case (str(callbacks.REFERENCE), str(name), tuple(args)) if name in self.replaced:
-                outcome = self._ask_reference(name, args, bytes(message))
-                return wire.encode((outcome.status, outcome.value, outcome.after))
+                return self._ask_reference(name, args, bytes(message)).for_a_stand_in()
         raise garbled()
 
     def _ask(self, *request: Any) -> Outcome:
