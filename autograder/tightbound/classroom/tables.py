@@ -86,6 +86,12 @@ class Table:
             ) from None
 
 
+def free_name(folder: Path, stem: str) -> str:
+    """The first of stem.csv, stem-2.csv and so on that the folder does not hold."""
+    names = itertools.chain([f"{stem}.csv"], (f"{stem}-{n}.csv" for n in itertools.count(2)))
+    return next(name for name in names if not (folder / name).exists())
+
+
 def read_table(path: Path, is_heading: Callable[[str], object]) -> Table:
     """The header is the row, and the separator the one, that shows the most known headings."""
     data = _read_bytes(path)

@@ -17,7 +17,15 @@ from pathlib import Path
 from tightbound.classroom.people import Person, squash
 from tightbound.classroom.roster.matching import Student
 from tightbound.classroom.sheets.owners import RowOwners, read_mark
-from tightbound.classroom.tables import Row, Table, as_text, points, read_table, write_table
+from tightbound.classroom.tables import (
+    Row,
+    Table,
+    as_text,
+    free_name,
+    points,
+    read_table,
+    write_table,
+)
 from tightbound.errors import TightboundError
 
 VERSION_HEADING = "marks format 1"
@@ -102,9 +110,7 @@ def new_sheet(
         table.append(
             [*map(as_text, [student.id, student.person.name, answers]), *[""] * len(blank)]
         )
-    names = itertools.chain(["marks.csv"], (f"marks-{n}.csv" for n in itertools.count(2)))
-    name = next(name for name in names if not (folder / name).exists())
-    return name, write_table(table, encoding="utf-8-sig")
+    return free_name(folder, "marks"), write_table(table, encoding="utf-8-sig")
 
 
 class _Reader:

@@ -6,14 +6,13 @@ The page writes the time into the sheet's header, and keeps the same bytes aside
 from __future__ import annotations
 
 import contextlib
-import itertools
 import os
 from datetime import datetime, timezone
 from pathlib import Path
 
 from tightbound.classroom.sheets.overrides import FILE_NAME
 from tightbound.classroom.store import STATE, save_for_good
-from tightbound.classroom.tables import read_table
+from tightbound.classroom.tables import free_name, read_table
 from tightbound.errors import TightboundError
 
 _STAMP = "saved by the page "
@@ -41,7 +40,7 @@ def recover(folder: Path) -> list[str]:
             if not sheet.exists():
                 kept.unlink()
             elif (saved := _stamp_of(kept)) and _stamp_of(sheet) < saved:
-                os.replace(kept, _free_name(sheet))
+                os.replace(kept, folder / free_name(folder, f"{sheet.stem}-recovered"))
     notices = []
     for path in sorted(folder.glob("*-recovered*.csv")):
         name = f"{path.name.partition('-recovered')[0]}.csv"
@@ -58,9 +57,3 @@ def _stamp_of(path: Path) -> str:
         return ""
     header = read_table(path, lambda cell: _STAMP in cell or cell.strip().lower() == "id").header
     return max((cell.strip() for cell in header if _STAMP in cell), default="")
-
-
-def _free_name(sheet: Path) -> Path:
-    endings = itertools.chain([""], (f"-{n}" for n in itertools.count(2)))
-    names = (sheet.with_name(f"{sheet.stem}-recovered{ending}.csv") for ending in endings)
-    return next(name for name in names if not name.exists())

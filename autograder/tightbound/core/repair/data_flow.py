@@ -123,11 +123,14 @@ def counters_in(unit: Unit) -> dict[ast.stmt, list[str]]:
 
 def written(node: Any) -> ast.AST:
     """The name that a statement writes into. Of an expression, itself."""
-    for target in _targets(node)[:1]:
-        while isinstance(target, ast.Subscript):
-            target = unwrapped(target.value)
-        return target
-    return node
+    targets = _targets(node)
+    return _without_indices(targets[0]) if targets else node
+
+
+def _without_indices(target: ast.AST) -> ast.AST:
+    while isinstance(target, ast.Subscript):
+        target = unwrapped(target.value)
+    return target
 
 
 def _read_by(statement: ast.stmt) -> ast.AST:
@@ -145,8 +148,6 @@ def _written_by(statement: ast.stmt) -> Iterator[str]:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert"))):
             yield name
     for target in [] if isinstance(statement, ast.For) else _targets(statement):
-        for each in getattr(target, "elts", [target]):
-            while isinstance(each, ast.Subscript):
-                each = unwrapped(each.value)
+        for each in map(_without_indices, getattr(target, "elts", [target])):
             if isinstance(each, ast.Name):
                 yield each.id

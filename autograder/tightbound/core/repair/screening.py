@@ -26,7 +26,7 @@ class Screen:
         self._values = values
         self._is_named = is_named
         self._first: dict[ast.AST, np.ndarray] = {}
-        self._watched = {each.node: each for each in values.trace.watched}
+        self._watched = values.by_node
         self._held: dict[tuple[str, str], dict[bytes, np.ndarray]] = {}
         for each in values.trace.watched:
             if each.samples and 0 < each.samples[0].size == math.prod(each.value.shape):

@@ -100,7 +100,7 @@ class Comparison:
 
     def __init__(self, trace: Trace, right: np.ndarray, given: np.ndarray) -> None:
         self.trace, self._watched, self._right = trace, trace.watched, right
-        self._by_node = {each.node: each for each in trace.watched}
+        self.by_node = {each.node: each for each in trace.watched}
         self._is_known = {each.node: _is_among(each, right) for each in trace.watched}
         computed = [each for each in trace.watched if isinstance(each.node, _COMPUTED)]
         # A value that only repeats an argument shows no work.
