@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import math
 from collections.abc import Iterator
@@ -10,7 +11,8 @@ from types import CodeType
 
 import numpy as np
 
-from tightbound.core.repair.tracing import Comparison
+from tightbound.core.repair.tracing import Comparison, Watched
+from tightbound.core.running.probes import SAMPLE
 
 # Steps that are seldom the one left out, and so are tried only where they give a right value.
 _SELDOM = {
@@ -29,8 +31,8 @@ class Screen:
         self._watched = values.by_node
         self._held: dict[tuple[str, str], dict[bytes, np.ndarray]] = {}
         for each in values.trace.watched:
-            if each.samples and 0 < each.samples[0].size == math.prod(each.value.shape):
-                first = self._first[each.node] = each.samples[0].reshape(each.value.shape)
+            if (first := _first_value(each)) is not None:
+                self._first[each.node] = first
                 if isinstance(each.node, ast.Name):
                     held = self._held.setdefault((each.unit.name, each.node.id), {})
                     held[first.tobytes()] = first
@@ -70,6 +72,14 @@ class Screen:
             if is_sound and not is_idle:
                 return True
         return not others
+
+
+def _first_value(seen: Watched) -> np.ndarray | None:
+    """None unless the sample holds all of it. Student code can forge the sample and its shape."""
+    with contextlib.suppress(ValueError):
+        if seen.samples and 0 < seen.samples[0].size == math.prod(seen.value.shape) <= SAMPLE:
+            return seen.samples[0].reshape(seen.value.shape)
+    return None
 
 
 @functools.cache
