@@ -114,6 +114,33 @@ def test_an_old_copy_that_brings_back_an_earlier_mark_stops_the_run(school, mark
         school.grade(FILES, ROSTER)
 
 
+@pytest.mark.parametrize("copy", ["marks.csv", "marks-kim.csv"])
+def test_an_old_copy_does_not_bring_back_a_mark_that_was_cleared(school, marker, copy):
+    seen = marker.mark("7001", points="3").json
+    opened = (school.out / "marks.csv").read_bytes()
+    marker.mark("7001", seen, points="")
+    assert marker.scores()["7001"] == "5"
+    (school.out / copy).write_bytes(opened)
+    with pytest.raises(TightboundError, match="is 3, but .* says cleared|is cleared, .* says 3"):
+        school.grade(FILES, ROSTER)
+
+
+def test_a_cleared_mark_can_be_given_again(marker):
+    seen = marker.mark("7001", points="3").json
+    seen = marker.mark("7001", seen, points="").json
+    seen = marker.mark("7001", seen, comment="Look again").json
+    assert seen["points"] == ""
+    marker.mark("7001", seen, points="2")
+    assert marker.scores()["7001"] == "7"
+
+
+def test_a_comment_alone_leaves_the_mark_to_another_sheet(school, marker):
+    other = shutil.copy(school.out / "marks.csv", school.out / "marks-kim.csv")
+    marker.mark("7001", comment="For Kim")
+    enter(other, "7001", proof="2")
+    assert marker.scores()["7001"] == "7"
+
+
 def test_a_sheet_that_was_opened_after_the_last_change_is_taken_as_it_is(school, marker):
     marker.mark("7001", points="3")
     enter(school.out / "marks.csv", "7001", proof="")

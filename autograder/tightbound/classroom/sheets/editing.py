@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tightbound.classroom.people import Person
 from tightbound.classroom.roster.matching import Student
-from tightbound.classroom.sheets.marks import NOT_ENTERED, MarkBook, SheetRow
+from tightbound.classroom.sheets.marks import CLEARED, NOT_ENTERED, MarkBook, SheetRow
 from tightbound.classroom.sheets.overrides import EVERYONE, FILE_NAME, Overrides
 from tightbound.classroom.sheets.recovery import stamped
 from tightbound.classroom.tables import Row, Table, as_text, points
@@ -40,8 +40,10 @@ def with_mark(
     sheets = {}
     for path, rows in targets.items():
         table, columns = rows[0].table, dict(rows[0].columns)
+        had_mark = any(r.row.text(columns.get(question)) not in NOT_ENTERED for r in rows)
+        entry = CLEARED if mark is None and had_mark else _number(mark, table)
         # With a plus between them, no spreadsheet takes the items for a number or a date.
-        values = [_number(mark, table), "+".join(map(str, ticks)), as_text(comment)]
+        values = [entry, "+".join(map(str, ticks)), as_text(comment)]
         cells = {m: text for m, text in zip(meanings, values, strict=True) if text or m in columns}
         header = [*table.header, *(meaning for meaning in cells if meaning not in columns)]
         columns |= {header[n]: n for n in range(len(table.header), len(header))}

@@ -30,6 +30,7 @@ from tightbound.errors import TightboundError
 
 VERSION_HEADING = "marks format 1"
 NOT_ENTERED = ("", "-", "–", "—")
+CLEARED = "cleared"  # A mark that was taken back. Unlike a blank, it disagrees with an old copy.
 _LATE_DAYS, _COMMENT = "late days", "comment"
 _MAX_LATE_DAYS = 366
 
@@ -119,7 +120,7 @@ class _Reader:
         self._owners = owners
         self._problems = owners.problems
         self._written = written
-        self._entered: dict[tuple[Person, str], tuple[float, str]] = {}
+        self._entered: dict[tuple[Person, str], tuple[str, str]] = {}
         extras = [f"{name} {extra}" for name in written for extra in ("comment", "rubric")]
         columns = [*extras, *written, "id", "name", _LATE_DAYS, _COMMENT]
         self._meanings = {squash(column): column for column in columns}
@@ -181,16 +182,19 @@ class _Reader:
                 read_mark(text, most),
                 f"a mark from 0 to {points(most)}, to two decimals",
             )
-        if number is None:
+        if number is None and text != CLEARED:
             self._problems.append(f'{place}: {meaning} is "{text[:40]}", but should be {wanted}.')
             return
-        first, first_place = self._entered.setdefault((person, meaning), (number, place))
-        if first != number:
+        entry = points(number) or CLEARED
+        first, first_place = self._entered.setdefault((person, meaning), (entry, place))
+        if first != entry:
             self._problems.append(
-                f"{place}: {meaning} of {person.name or person.key} is {points(number)}, "
-                f"but {first_place} says {points(first)}."
+                f"{place}: {meaning} of {person.name or person.key} is {entry}, "
+                f"but {first_place} says {first}."
             )
-        elif meaning == _LATE_DAYS:
+        if number is None:
+            return
+        if meaning == _LATE_DAYS:
             self.book.marks[person].late_days = int(number)
         else:
             self.book.marks[person].points[meaning] = number
