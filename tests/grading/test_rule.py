@@ -20,6 +20,7 @@ HEADERS = {
     "m_step": "hw2_em X, W",
     "kmeans_pp_init": "hw1_kmeans X, k, rng",
     "soft_assign": "hw1_kmeans X, centers, sigma",
+    "abs_correlation": "hw5_ica S_hat, S",
     "ica_gradient": "hw5_ica W, X",
     "encoder_gradients": "hw6_vae grad_z, mu, log_var, eps",
     "vae_elbo": "hw6_vae X, X_hat, mu, log_var, sigma2",
@@ -123,6 +124,33 @@ def test_an_attempt_with_no_right_value_is_known_by_its_operations():
 
 
 @pytest.mark.parametrize(
+    ("question", "body", "reason"),
+    [
+        ("encoder_gradients", "return -mu, 0.5 * (1 - np.exp(log_var)) * mu**2", "right solution"),
+        (
+            "soft_assign",
+            "W = 1 / ((X[:, None] - centers) ** 2).sum(axis=2)\n    return W / W.sum(1)[:, None]",
+            "values that a right solution does",
+        ),
+        (
+            "abs_correlation",
+            "unit = lambda M: M / np.linalg.norm(M, axis=0)\n    return unit(S_hat).T @ unit(S)",
+            "a common attempt",
+        ),
+    ],
+    ids=["half of the sum", "an argument forgotten", "a known mistake on the way"],
+)
+def test_a_weak_attempt_earns_the_partial_share(question, body, reason):
+    result = with_body(question, body)
+    assert (share(result), result.is_estimate) == (0.35, True) and reason in result.credit
+
+
+def test_a_lambda_with_two_faults_is_an_attempt():
+    code = "elbo = lambda log_p, Q: np.mean(Q * (log_p + np.log(Q)))"
+    assert share(marked("elbo", code)) == 0.35
+
+
+@pytest.mark.parametrize(
     ("question", "body"),
     [
         ("m_step", "pass"),
@@ -139,7 +167,13 @@ def test_an_attempt_with_no_right_value_is_known_by_its_operations():
         ("ica_gradient", "centred = X - X.mean(axis=0)\n    return centred.T @ centred / len(X)"),
         ("kmeans_pp_init", "return np.zeros((k, X.shape[1]))"),
         ("kmeans_pp_init", "return X[:k]"),
-        ("encoder_gradients", "return -mu, 0.5 * (1 - np.exp(log_var)) * mu**2"),
+        ("encoder_gradients", "return np.maximum(mu, eps), np.sort(np.fmin(grad_z, log_var))"),
+        ("vae_elbo", "return np.ptp(np.vstack([X, X_hat])) * np.median([mu, log_var]) + sigma2"),
+        (
+            "vae_elbo",
+            "gaps = X - X_hat\n    squares = gaps**2\n    kl = np.exp(log_var) + mu**2\n"
+            "    return np.median(np.sort(X)) * len(squares) * len(kl) / sigma2",
+        ),
     ],
 )
 def test_no_work_earns_nothing_and_gets_no_line_or_praise(question, body):

@@ -11,11 +11,12 @@ WORK = {"sign_of_work": "it shows work"}
 
 
 def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=False, **findings):
-    found = Record(units=["f"], cases=["a case"], operations=["Add"] * operations)
+    found = Record(units=["f"], cases=["a case"])
     found.attempt = Record(passes_ordinary_checks=ordinary, stalls=stalls)
     found.stalls_needlessly = found.is_off_by_a_convention = False
     evidence = Record(found=found, pasted_question="", sign_of_work="", can_be_compared=True)
     evidence.is_mended = evidence.has_stock_results = evidence.is_off_by_its_wording = False
+    evidence.operations = ["Add"] * operations
     evidence.also_changes_an_argument = lambda mistakes: changes
     for name, value in findings.items():
         setattr(found if hasattr(found, name) else evidence, name, value)

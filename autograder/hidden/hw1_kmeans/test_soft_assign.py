@@ -12,6 +12,7 @@ from tightbound.checks import OVERFLOW, expect, require_unrounded
         pytest.param((8, 1, 3, 1.4), id="d=1", marks=pytest.mark.edge("d = 1")),
         pytest.param((6, 2, 1, 0.8), id="k=1", marks=pytest.mark.edge("k = 1")),
         pytest.param((1, 2, 3, 1.3), id="n=1", marks=pytest.mark.edge("n = 1")),
+        pytest.param((3, 2, 3, 1.1), id="k=n", marks=pytest.mark.edge("k = n")),
     ]
 )
 def overlapping(request, cloud):

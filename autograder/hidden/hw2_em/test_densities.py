@@ -9,6 +9,7 @@ SHAPES = [
     pytest.param((11, 2, 4), id="k=4"),
     pytest.param((7, 1, 3), id="d=1", marks=pytest.mark.edge("d = 1")),
     pytest.param((7, 2, 1), id="k=1", marks=pytest.mark.edge("k = 1")),
+    pytest.param((3, 2, 3), id="k=n", marks=pytest.mark.edge("k = n")),
 ]
 THIN = pytest.mark.edge("a very small variance", cause="small-variance-raised")
 

@@ -59,6 +59,12 @@ def test_project__a_single_sample(student, reference, one_sample):
     expect(student.project(*one_sample)).close_to(reference.project(*one_sample))
 
 
+@pytest.mark.edge("a given mean of 0")
+def test_project__about_the_origin(student, reference, fitted, tilted):
+    args = fitted[0], np.zeros(6), tilted
+    expect(student.project(*args)).close_to(reference.project(*args))
+
+
 @pytest.mark.invariant
 def test_project__principal_coordinates_are_uncorrelated(student, fitted):
     X, mean, components, variances = fitted

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,13 +15,13 @@ from tightbound.core.checking.compare import close, is_uniform
 from tightbound.core.diagnosis.calls import arrays_in, is_random, numbers_in
 from tightbound.core.diagnosis.examination import Examination
 from tightbound.core.diagnosis.loose_ends import without_dead_ends
-from tightbound.core.diagnosis.operations import operations_of, unread_parameters
+from tightbound.core.diagnosis.operations import operations_in, unread_parameters
 from tightbound.core.findings import Cause
 from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair.search import Case
 from tightbound.core.repair.steps import is_among
-from tightbound.core.repair.tracing import magnitudes
-from tightbound.core.repair.units import units_of
+from tightbound.core.repair.tracing import Watched, magnitudes
+from tightbound.core.repair.units import Unit, units_of
 from tightbound.core.running.session import Outcome
 from tightbound.grading.decoys import Decoy, Decoys
 from tightbound.grading.derived.partly_right import (
@@ -29,20 +29,19 @@ from tightbound.grading.derived.partly_right import (
     has_learnt,
     right_effect,
 )
+from tightbound.core.submission.program import Program
+from tightbound.grading.given_code import own_parts
+from tightbound.grading.similarity import Feature, features_of, similarity
 from tightbound.grading.solutions import Solutions
 
-ONE_LINER = 4  # Code with at most this many operations may be a generic one-liner.
+_ONE_LINER = 4  # Code with at most this many operations may be a generic one-liner.
 _LONG = 10  # Operations. Code of this length is seldom right on any input by luck.
-# How much an operation says of what the code is for. Any other weighs 1.
-_WEIGHTS = {
-    **dict.fromkeys("Add Sub Mult Div Pow MatMult sum Lt Eq And Or loop index append".split(), 0.3),
-    **dict.fromkeys("len range enumerate zip float int list tuple copy astype".split(), 0),
-    **dict.fromkeys("array asarray zeros ones empty zeros_like reshape".split(), 0),
-}
-# Real work mostly has more than this likeness to a solution, and non-answers less.
-_ALIKE = 0.35
 _GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers.
-_MUCH_ALIKE = 0.5  # The likeness that code needs if it ignores an argument or has the wrong form.
+# Code shows work if its similarity to a solution, with these amounts added, reaches `_ENOUGH`.
+# They follow a logistic regression on model-labelled attempts and non-answers.
+_ENOUGH = 0.25
+_A_RIGHT_VALUE, _ONE_THAT_NO_DECOY_HAS, _A_KNOWN_MISTAKES_RESULT = 0.1, 0.1, 0.3
+_EACH_UNUSED_ARGUMENT, _ANOTHER_FORM = -0.05, -0.25
 
 
 class Evidence:
@@ -53,12 +52,14 @@ class Evidence:
         self._solutions = solutions
         self._decoys = decoys
         self._cases = found.cases
+        self._own = _own_parts(found.units, found.loaded.program, solutions)
+        self._used = list(map(without_dead_ends, self._own))
+        self.operations = operations_in(self._own)  # Those that the student wrote.
 
     @property
     def is_mended(self) -> bool:
         """True if one small edit fixes the function, unless it is one generic operation."""
-        found = self.found
-        return bool(found.repair) and (len(found.operations) > 1 or not self.has_stock_results)
+        return bool(self.found.repair) and (len(self.operations) > 1 or not self.has_stock_results)
 
     def also_changes_an_argument(self, mistakes: Sequence[Cause]) -> bool:
         """Return True if the function modifies an argument, as a fault apart from its main one."""
@@ -84,8 +85,8 @@ class Evidence:
         outcomes = [case.call.outcome for case in self._cases]
         if all(each.status != "value" for each in outcomes):
             return True
-        if self.found.watched and len(self.found.operations) == 1:
-            return not self._likeness  # No decoy has effects to compare.
+        if self.found.watched and len(self.operations) == 1:
+            return not self._similarity  # No decoy has effects to compare.
         if any(each.status != "value" for each in outcomes):
             return any(self._gives(decoy) for decoy in self._applicable if not decoy.question)
         values = [each.value if type(each.value) is tuple else (each.value,) for each in outcomes]
@@ -123,27 +124,34 @@ class Evidence:
 
     def _work_in_its_code(self) -> str:
         """Return a reason for credit if the code has a right solution's values or operations."""
-        if self._is_made_like_another_question():
+        if len(self._used_operations) < 2 or self._is_made_like_another_question():
             return ""
-        has_the_form = not self._gives_arrays_of_another_form()
-        if not (has_the_form or self._is_long or self._likeness >= _MUCH_ALIKE):
+        has_a_right_value = bool(self._right_values)
+        score = self._similarity + sum(
+            amount * count
+            for amount, count in [
+                (_A_RIGHT_VALUE, has_a_right_value),
+                (_ONE_THAT_NO_DECOY_HAS, any(map(self._is_beyond_the_decoys, self._right_values))),
+                (_A_KNOWN_MISTAKES_RESULT, self._has_a_known_mistakes_result),
+                (_EACH_UNUSED_ARGUMENT, len(self._left_out)),
+                (_ANOTHER_FORM, self._gives_arrays_of_another_form()),
+            ]
+        )
+        if score < _ENOUGH:
             return ""
-        uses_all = not self._left_out
-        has_forgotten_one = len(self._left_out) == 1 and self._likeness >= _MUCH_ALIKE
-        if (uses_all or has_forgotten_one) and self._has_a_step_of_its_own():
+        if has_a_right_value:
             return "it works out values that a right solution does"
-        is_alike = len(self._operations) > 1 and self._likeness >= _ALIKE
-        if is_alike and has_the_form and (uses_all or (has_forgotten_one and self._is_long)):
-            return "it is made of much the same operations as a right solution"
-        return ""
+        if self._has_a_known_mistakes_result:
+            return "it works out what a common attempt at this question gives"
+        return "it is made of much the same operations as a right solution"
 
     @property
     def _is_short(self) -> bool:
-        return len(self._operations) <= ONE_LINER
+        return len(self._used_operations) <= _ONE_LINER
 
     @property
     def _is_long(self) -> bool:
-        return len(self._operations) >= _LONG
+        return len(self._used_operations) >= _LONG
 
     @property
     def is_off_by_its_wording(self) -> bool:
@@ -171,16 +179,35 @@ class Evidence:
         unread = unread_parameters(self.found.units, function).intersection(range(required))
         return unread and unread - _unread_by_the_reference(self._solutions, function)
 
-    def _has_a_step_of_its_own(self) -> bool:
-        """Return True if the code computes a right intermediate value that no generic code does."""
-        if not self.found.steps or not self.found.steps.right:
-            return False
-        call = self._cases[0].call
-        args = arguments_in(call.args)
-        outcomes = map(self._decoys.outcomes(args), self._decoys.of(call.function, len(args)))
-        stock = [magnitudes(arrays_in(each.value)) for each in outcomes if each.status == "value"]
-        stock = [numbers for numbers in stock if len(numbers)]
-        return any(not any(is_among(step, n) for n in stock) for step in self.found.steps.right)
+    @cached_property
+    def _right_values(self) -> list[Watched]:
+        """The new values that the student's code works out and a right solution does too."""
+        return self._new_among(self.found.steps.right) if self.found.steps else []
+
+    @cached_property
+    def _has_a_known_mistakes_result(self) -> bool:
+        """True if a value on the way is the result of one of the course's known mistakes."""
+        call, steps = self._cases[0].call, self.found.steps
+        keys = (each.key for each in self._solutions.mistakes_of(call.function))
+        results = _numbers_of(self._solutions.answer(call.function, call.args, k) for k in keys)
+        values = self._new_among(steps.trace.watched) if steps and results else []
+        alike = (each for each in values if any(is_among(each, numbers) for numbers in results))
+        return any(map(self._is_beyond_the_decoys, alike))
+
+    def _new_among(self, values: Sequence[Watched]) -> list[Watched]:
+        """Return the values that the student's code uses, but for copies of its arguments."""
+        given = magnitudes(arrays_in(tuple(arguments_in(self._cases[0].call.args))))
+        used = {statement for unit in self._used for statement in unit.statements}
+        return [each for each in values if each.statement in used and not is_among(each, given)]
+
+    def _is_beyond_the_decoys(self, value: Watched) -> bool:
+        return not any(is_among(value, numbers) for numbers in self._decoy_numbers)
+
+    @cached_property
+    def _decoy_numbers(self) -> list[np.ndarray]:
+        args = arguments_in(self._cases[0].call.args)
+        decoys = self._decoys.of(self.found.function, len(args))
+        return _numbers_of(map(self._decoys.outcomes(args), decoys))
 
     def _beats_the_decoys(self, passing: int) -> bool:
         """Return True if `passing` right inputs are clearly more than generic code gets right."""
@@ -198,17 +225,17 @@ class Evidence:
         return passing >= best + math.sqrt(best)
 
     @cached_property
-    def _operations(self) -> list[str]:
+    def _used_operations(self) -> list[str]:
         """The operations in the student's code, without those whose results are never used."""
-        used = operations_of([without_dead_ends(unit) for unit in self.found.units])
-        return list((Counter(self.found.operations) & Counter(used)).elements())
+        return operations_in(self._used)
 
     @cached_property
-    def _likeness(self) -> float:
-        """How alike the code's operations are to the closest solution's: a weighted Jaccard."""
-        own = set(self._operations)
-        right = _right_operations(self._solutions, self.found.function, self.found.displays)
-        return max(_weight(own & set(each)) / (_weight(own | set(each)) or 1) for each in right)
+    def _similarity(self) -> float:
+        """How similar the code is to the closest right solution, from 0 to 1."""
+        function = self.found.function
+        own = features_of(self._used, function)
+        ways = _right_ways(self._solutions, function, self.found.displays)
+        return max(similarity(own, way.features) for way in ways)
 
     def _gives_arrays_of_another_form(self) -> bool:
         """Return True if a function of arrays always returns the wrong type or shape."""
@@ -222,9 +249,10 @@ class Evidence:
 
     def _is_made_like_another_question(self) -> bool:
         """Return True if the code has exactly the operations of another question's solution."""
-        found, own = self.found, sorted(self.found.operations)
+        found, own = self.found, sorted(self.operations)
         others = (name for name in self._solutions.functions if name != found.function)
-        return any(own in _right_operations(self._solutions, n, found.displays) for n in others)
+        ways = (_right_ways(self._solutions, name, found.displays) for name in others)
+        return any(own == way.operations for way in itertools.chain.from_iterable(ways))
 
     @cached_property
     def _applicable(self) -> list[Decoy]:
@@ -265,17 +293,34 @@ class Evidence:
         )
 
 
-def _weight(operations: set[str]) -> float:
-    return sum(_WEIGHTS.get(name, 1) for name in sorted(operations))
+def _numbers_of(outcomes: Iterable[Outcome]) -> list[np.ndarray]:
+    """Return the magnitudes in each result that holds any fraction."""
+    found = (magnitudes(arrays_in(each.value)) for each in outcomes if each.status == "value")
+    return [numbers for numbers in found if len(numbers)]
+
+
+def _own_parts(units: Sequence[Unit], program: Program, solutions: Solutions) -> list[Unit]:
+    """Return a program's definitions without the lines that students are given."""
+    if not solutions.placed.has_given_code:
+        return list(units)
+    return own_parts(units, program.lines, solutions.placed)
+
+
+class _RightWay(NamedTuple):
+    """What one right solution of a question is made of."""
+
+    operations: list[str]
+    features: set[Feature]
 
 
 @functools.lru_cache(200)
-def _right_operations(solutions: Solutions, function: str, displays: bool) -> list[list[str]]:
+def _right_ways(solutions: Solutions, function: str, displays: bool) -> list[_RightWay]:
     others = tuple(name for name in solutions.functions if name != function)
     # A student may write out what the reference leaves to other questions.
     ways = [(each, others) for each in [solutions.program, *solutions.alternatives]]
     ways.append((solutions.program, ()))
-    return [sorted(operations_of(units_of(p, function, (), apart, displays))) for p, apart in ways]
+    parts = (_own_parts(units_of(p, function, (), a, displays), p, solutions) for p, a in ways)
+    return [_RightWay(sorted(operations_in(each)), features_of(each, function)) for each in parts]
 
 
 @functools.lru_cache(200)

@@ -2,34 +2,21 @@
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Mapping, Sequence
 
-from tightbound.core.diagnosis.examination import Examination
-from tightbound.core.diagnosis.operations import operations_of
 from tightbound.core.repair.units import Unit
 from tightbound.core.submission.places import PlacedQuestions
 
-TextAt = Callable[[str, int], str]  # From a file and a line's number to that line.
 
+def own_parts(
+    units: Sequence[Unit], lines: Mapping[str, Sequence[str]], starter: PlacedQuestions
+) -> list[Unit]:
+    """Return the definitions without the statements whose first line the starter code has.
 
-def discount(found: Examination, starter: PlacedQuestions) -> None:
-    """Remove the starter code's lines from the evidence that a student has done work."""
+    `lines` holds the text of the files that the definitions are in.
+    """
 
-    def text_at(file: str, line: int) -> str:
-        return "".join(found.loaded.program.lines[file][line - 1 : line])
+    def is_given(file: str, line: int) -> bool:
+        return starter.has_line("".join(lines[file][line - 1 : line]))
 
-    found.operations = own_operations(found.units, text_at, starter)
-    if found.steps:
-        own = {each for unit in found.units for each in own_statements(unit, text_at, starter)}
-        found.steps.right = [step for step in found.steps.right if step.statement in own]
-
-
-def own_statements(unit: Unit, text_at: TextAt, starter: PlacedQuestions) -> list[ast.stmt]:
-    """Return the statements of a definition that begin on a line which the starter lacks."""
-    return [s for s in unit.statements if not starter.has_line(text_at(unit.file, s.lineno))]
-
-
-def own_operations(units: Sequence[Unit], text_at: TextAt, starter: PlacedQuestions) -> list[str]:
-    """Return the operations in these definitions, without those that the starter has."""
-    return operations_of([each.with_only(own_statements(each, text_at, starter)) for each in units])
+    return [u.with_only([s for s in u.statements if not is_given(u.file, s.lineno)]) for u in units]

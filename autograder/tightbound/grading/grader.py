@@ -22,7 +22,7 @@ from tightbound.core.submission.program import Program
 from tightbound.core.submission.unpacking import Unreadable, Upload
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
-from tightbound.grading import given_code, rule, scoring
+from tightbound.grading import rule, scoring
 from tightbound.grading.attempts import best_attempt
 from tightbound.grading.decoys import Decoys
 from tightbound.grading.evidence import Evidence
@@ -192,8 +192,6 @@ class Grader:
     def _result(self, attempt: Attempt, found: Diagnosis, points: float) -> QuestionResult:
         credit, verdict = self.assignment.course.settings.credit, None
         if found.examination:
-            if self.solutions.placed.has_given_code:
-                given_code.discount(found.examination, self.solutions.placed)
             with self.checker.in_the_course():
                 evidence = Evidence(found.examination, self.solutions, self.decoys)
                 verdict = rule.verdict(found, evidence)

@@ -78,7 +78,7 @@ def _for_special_inputs(mistakes: list[Cause]) -> Verdict:
 
 def _for_no_answer(evidence: Evidence) -> Verdict | None:
     found = evidence.found
-    if found.units and not found.operations:
+    if found.units and not evidence.operations:
         return Verdict("nothing", "it works nothing out from its arguments", is_an_answer=False)
     if found.attempt.stalls and (found.stalls_needlessly or not found.cases):
         return Verdict("nothing", "it does not finish within its limits")
@@ -111,7 +111,7 @@ def _for_work_shown(evidence: Evidence) -> Verdict:
     if evidence.sign_of_work:
         return Verdict("partial", evidence.sign_of_work, is_estimate=True)
     reason = "neither its results nor its steps show work on this question"
-    may_be_work = len(evidence.found.operations) > 1
+    may_be_work = len(evidence.operations) > 1
     return Verdict("nothing", reason, is_estimate=may_be_work, is_an_answer=False)
 
 

@@ -12,7 +12,7 @@ from functools import cached_property
 from tightbound.core.checking.check import Attempt, Call
 from tightbound.core.checking.checker import Checker
 from tightbound.core.diagnosis.calls import calls_never_made, is_random, numbers_in, telling_calls
-from tightbound.core.diagnosis.operations import operations_of
+from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.messages import effects, wire
 from tightbound.core.messages.objects import is_drawn, script_in, watched_in, with_draws
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
@@ -99,7 +99,7 @@ class Examination:
     @cached_property
     def operations(self) -> list[str]:
         """The names of the operators, calls and loops in the student's code for this question."""
-        return operations_of(self.units)
+        return operations_in(self.units)
 
     @property
     def is_off_by_a_convention(self) -> bool:

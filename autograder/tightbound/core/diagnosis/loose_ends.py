@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterator
 
-from tightbound.core.repair.data_flow import written_by
+from tightbound.core.repair.data_flow import data_nodes, written_by
 from tightbound.core.repair.units import Unit
-from tightbound.core.submission.syntax import called_name, find_all
+from tightbound.core.submission.syntax import called_name, find_all, mutated_by
 
 # These give a new object or a new value each time, so a loop has reason to repeat them.
 _FRESH = """zeros zeros_like ones empty array copy list set dict pop popleft next input
@@ -28,14 +29,22 @@ def lost_values(unit: Unit) -> Iterator[ast.stmt]:
 
 
 def without_dead_ends(unit: Unit) -> Unit:
-    """Return a copy of a definition without its assignments to unused variables."""
-    read = _names(unit.node, ast.Load)
-    live = [
-        each
-        for each in unit.statements
-        if not isinstance(each, ast.Assign) or _written_into(each) or _names(each, ast.Store) & read
-    ]
-    return unit.with_only(live)
+    """Return a copy of a definition without the assignments whose values come to nothing."""
+    reads, live = _reads_in(unit.node), []
+    for each in reversed(unit.statements):
+        is_local = isinstance(each, ast.Assign) and each is not unit.node
+        only_names = is_local and not any(map(mutated_by, ast.walk(each)))
+        if only_names and not any(reads[name] for name in _names(each, ast.Store)):
+            reads.subtract(_reads_in(each))
+        else:
+            live.append(each)
+    return unit.with_only(live[::-1])
+
+
+def _reads_in(tree: ast.AST) -> Counter[str]:
+    """Count how often each variable is read for more than its size."""
+    names = (node for node in data_nodes(tree) if isinstance(node, ast.Name))
+    return Counter(name.id for name in names if isinstance(name.ctx, ast.Load))
 
 
 def unchanging_steps(unit: Unit) -> Iterator[ast.stmt]:

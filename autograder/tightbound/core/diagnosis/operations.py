@@ -13,18 +13,25 @@ _SYNONYMS = {
     word: group.split()[0]
     for group in """MatMult dot matmul einsum outer inner|Pow square power pow|Mult multiply|
     Div divide|Eq NotEq Is IsNot|Lt LtE Gt GtE|In NotIn|
-    inv solve pinv cholesky solve_triangular cho_solve|det slogdet|eig eigh eigvalsh svd|
+    inv solve pinv lstsq cholesky solve_triangular cho_solve|det slogdet|eig eigh eigvalsh svd|
     sum mean average trace|exp logaddexp logsumexp softmax log_softmax expit|
-    log xlogy log1p rel_entr|max min amax amin argmax argmin|sort sorted argsort sort_values|
-    eye identity diag|norm cdist sqrt|std var|append extend add insert""".split("|")
+    log log2 log10 xlogy log1p rel_entr|max min amax amin argmax argmin|sort sorted argsort sort_values|
+    eye identity diag|norm cdist sqrt|std var|cov corrcoef|abs absolute|logpdf pdf multivariate_normal|
+    append extend add insert""".split("|")
     for word in group.split()
 }
 _ONLY_SHOW = "print show figure subplots gca gcf tight_layout".split()
 
 
-def operations_of(units: Sequence[Unit]) -> list[str]:
+def operations_in(units: Sequence[Unit]) -> list[str]:
     """Return the names of the operators, calls, indexings and loops that code applies to data."""
-    names, helpers = [], {unit.name for unit in units if unit.is_suspect}
+    return list(operation_nodes(units).values())
+
+
+def operation_nodes(units: Sequence[Unit]) -> dict[ast.AST, str]:
+    """Return the syntax nodes that apply an operation to data, each with the operation's name."""
+    names: dict[ast.AST, str] = {}
+    helpers = {unit.name for unit in units if unit.is_suspect}
     for unit in (unit for unit in units if unit.is_suspect):
         nodes = [*(site.node for site in unit.sites), *unit.statements]
         variables = {node.arg for node in ast.walk(unit.node) if isinstance(node, ast.arg)}
@@ -36,7 +43,7 @@ def operations_of(units: Sequence[Unit]) -> list[str]:
             is_on_data = any(getattr(part, "id", "") in variables for part in ast.walk(node))
             is_a_helper = name in helpers and name != unit.name  # Its own operations count.
             if name and not is_a_helper and (is_on_data or (node in shown and name != "format")):
-                names.append("recursion" if name == unit.name else _SYNONYMS.get(name, name))
+                names[node] = "recursion" if name == unit.name else _SYNONYMS.get(name, name)
     return names
 
 

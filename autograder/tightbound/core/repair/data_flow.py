@@ -61,7 +61,12 @@ def written_by(statement: ast.stmt) -> Iterator[str]:
 
 def data_nodes(node: ast.AST) -> Iterator[ast.AST]:
     """Yield a syntax tree's nodes, skipping size lookups such as `len(x)` and `x.shape`."""
-    if getattr(node, "attr", "") not in ("shape", "size") and called_name(node) not in _SIZES:
+    if not is_a_size(node):
         yield node
         for child in ast.iter_child_nodes(node):
             yield from data_nodes(child)
+
+
+def is_a_size(node: ast.AST) -> bool:
+    """Return True if an expression uses only the size of a value, and none of its entries."""
+    return getattr(node, "attr", "") in ("shape", "size") or called_name(node) in _SIZES

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import Any, NamedTuple
 
+from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.findings import Line
 from tightbound.core.repair.tracing import MAX_STEPS
 from tightbound.core.repair.units import Slot, Unit, applied, fill, is_read, units_of
@@ -16,7 +17,7 @@ from tightbound.core.running.session import Session
 from tightbound.core.submission.data_use import DataUse, fingerprint
 from tightbound.core.submission.program import Program
 from tightbound.course.outline import first_line
-from tightbound.grading import given_code
+from tightbound.grading.given_code import own_parts
 
 FUNCTION = "__work"
 _NOTED = "__noted"
@@ -50,18 +51,20 @@ class Rerun:
     @property
     def own_statements(self) -> list[ast.stmt]:
         """The statements behind the variable that are not from the starter code."""
-        starter = self._loaded.places.questions
-        return given_code.own_statements(self.unit, self._text_at, starter) if self.unit else []
+        return [statement for part in self._own_parts for statement in part.statements]
 
     @property
     def own_operations(self) -> list[str]:
         """The operations behind the variable that are not from the starter code."""
-        units = [self.unit] if self.unit else []
-        return given_code.own_operations(units, self._text_at, self._loaded.places.questions)
+        return operations_in(self._own_parts)
 
-    def _text_at(self, file: str, line: int) -> str:
-        """Return a line of the function's body, or "" for its heading and its `return`."""
-        return ["", *self._body_lines, ""][line - 1]
+    @property
+    def _own_parts(self) -> list[Unit]:
+        if not self.unit:
+            return []
+        # The function's heading and its `return` are not the student's, so they count as blank.
+        lines = {self.unit.file: ["", *self._body_lines]}
+        return own_parts([self.unit], lines, self._loaded.places.questions)
 
     def start(self) -> Session:
         """Return a session in which calling FUNCTION recomputes the variable from its inputs."""
