@@ -7,7 +7,7 @@ import pytest
 
 from release.helpers import REFERENCE, on_a_laptop, python
 from tightbound.errors import TightboundError
-from tightbound.release.writing import write_folder, write_zip
+from tightbound.release.writing import write_folder, write_release_zip
 
 OLD = {"hw.py": b"stub", "handout.html": b"old", "data/gone.csv": b"1"}
 NEW = {"hw.py": b"stub", "handout.html": b"new"}
@@ -74,14 +74,14 @@ def test_a_course_or_another_release_is_no_place_for_it(tmp_path):
 
 def test_only_an_untouched_zip_is_replaced(tmp_path):
     out = tmp_path / "hw.zip"
-    write_zip(out, "hw", OLD)
-    write_zip(out, "hw", NEW)
+    write_release_zip(out, "hw", OLD)
+    write_release_zip(out, "hw", NEW)
     with zipfile.ZipFile(out, "a") as archive:
         assert archive.read("hw/handout.html") == b"new"
         archive.writestr("hw/errata.txt", "added by hand")
     with pytest.raises(TightboundError, match="errata.txt"):
-        write_zip(out, "hw", NEW)
+        write_release_zip(out, "hw", NEW)
     out.write_text("something else")
     with pytest.raises(TightboundError, match="is not a release"):
-        write_zip(out, "hw", NEW)
+        write_release_zip(out, "hw", NEW)
     assert out.read_text() == "something else"

@@ -12,10 +12,10 @@ from support import notebook, write_files
 
 from student import small_course
 from student.pictures import png
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.core.submission.unpacking import Upload
 from tightbound.student.written.cells import notebook_answers, release_mark
-from tightbound.student.written.documents import collect
+from tightbound.student.written.documents import written_documents
 from tightbound.student.written.links import links_in
 from tightbound.student.written.sections import split_answers
 
@@ -186,7 +186,7 @@ def test_so_does_a_release_of_nbgraders():
 
 
 def collected(folder, files):
-    documents, left_out = collect(Upload.read(write_files(folder, files)), decode)
+    documents, left_out = written_documents(Upload.read(write_files(folder, files)), decode_source)
     return {each.name: each.data for each in documents}, left_out
 
 

@@ -18,7 +18,7 @@ def release(
     from tightbound.course.files import Course
     from tightbound.release.contents import release_files
     from tightbound.release.sources import Sources
-    from tightbound.release.writing import write_folder, write_zip
+    from tightbound.release.writing import write_folder, write_release_zip
     from tightbound.text import inert
 
     sources = Sources(Course.find(course).assignment(homework))
@@ -26,7 +26,7 @@ def release(
     others = []
     try:
         if out.suffix.lower() == ".zip":
-            write_zip(out, homework, files)
+            write_release_zip(out, homework, files)
         else:
             others = write_folder(out, homework, files)
     except OSError as error:

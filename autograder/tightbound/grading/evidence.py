@@ -23,19 +23,20 @@ from tightbound.core.repair.steps import is_among
 from tightbound.core.repair.tracing import Watched, magnitudes
 from tightbound.core.repair.units import Unit, units_of
 from tightbound.core.running.session import Outcome
+from tightbound.core.submission.program import Program
 from tightbound.grading.decoys import Decoy, Decoys
 from tightbound.grading.derived.partly_right import (
     differs_only_in_wording,
     has_learnt,
     right_effect,
 )
-from tightbound.core.submission.program import Program
 from tightbound.grading.given_code import own_parts
 from tightbound.grading.similarity import Feature, features_of, similarity
 from tightbound.grading.solutions import Solutions
 
 _ONE_LINER = 4  # Code with at most this many operations may be a generic one-liner.
 _LONG = 10  # Operations. Code of this length is seldom right on any input by luck.
+_QUESTIONS_KEPT = 200  # More than any assignment has.
 _GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers.
 # Code shows work if its similarity to a solution, with these amounts added, reaches `_ENOUGH`.
 # They follow a logistic regression on model-labelled attempts and non-answers.
@@ -313,7 +314,7 @@ class _RightWay(NamedTuple):
     features: set[Feature]
 
 
-@functools.lru_cache(200)
+@functools.lru_cache(_QUESTIONS_KEPT)
 def _right_ways(solutions: Solutions, function: str, displays: bool) -> list[_RightWay]:
     others = tuple(name for name in solutions.functions if name != function)
     # A student may write out what the reference leaves to other questions.
@@ -323,6 +324,6 @@ def _right_ways(solutions: Solutions, function: str, displays: bool) -> list[_Ri
     return [_RightWay(sorted(operations_in(each)), features_of(each, function)) for each in parts]
 
 
-@functools.lru_cache(200)
+@functools.lru_cache(_QUESTIONS_KEPT)
 def _unread_by_the_reference(solutions: Solutions, function: str) -> set[int]:
     return unread_parameters(units_of(solutions.program, function), function)

@@ -33,6 +33,8 @@ from tightbound.grading.variables.grader import PlacedGrader
 from tightbound.result import QuestionResult, Result
 from tightbound.sandbox.launcher import WarmParent
 
+_PUBLIC_TIME_SHARE = 0.25  # Public checks carry no points, so an endless loop should cost little.
+
 
 class Grader:
     """Takes a submission to one assignment from its path to its Result. `grade` is the way in."""
@@ -176,7 +178,7 @@ class Grader:
         """Return what the public checks find. They carry no points, and all of it may be shown."""
         results: dict[str, QuestionResult] = {}
         for name, checks in self.public.items():
-            attempt = self.checker.attempt(checks, loaded, time_share=1 / 4)
+            attempt = self.checker.attempt(checks, loaded, time_share=_PUBLIC_TIME_SHARE)
             right = [earlier for earlier, result in results.items() if result.passed]
             # Where it calls a function that is wrong, the fault may not be its own.
             if name in self.solutions.placed.answers:

@@ -23,7 +23,7 @@ from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
 from tightbound.grading.blame import blaming
@@ -131,7 +131,8 @@ class Solutions(Reference):
     def alternatives(self) -> list[Program]:
         """The other right solutions that the course has."""
         return [
-            self.program_with(p.name, decode(p.read_bytes())) for p in self.assignment.alternatives
+            self.program_with(p.name, decode_source(p.read_bytes()))
+            for p in self.assignment.alternatives
         ]
 
     def _small_cases(self, function: str) -> list[tuple[Any, ...]]:

@@ -13,7 +13,7 @@ from tightbound.core.running.in_process import LocalRunner, LocalSession
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.core.submission.unpacking import Unreadable
 from tightbound.lab.experiments import experiments_in
 from tightbound.student.release import ASSIGNMENT, FOLDER, Release
@@ -54,7 +54,7 @@ def _program(wish: Path | None) -> Program:
         return Release().find_work(wish).program
     if not wish:
         raise Unreadable("Outside a release, name the functions' file with --code.")
-    return Program.of(wish.name, decode(wish.read_bytes()))
+    return Program.of(wish.name, decode_source(wish.read_bytes()))
 
 
 @contextlib.contextmanager

@@ -13,7 +13,7 @@ from tightbound.course.mentions import files_in, used_by
 from tightbound.course.packages import distributions_of
 from tightbound.errors import TightboundError
 from tightbound.release.notebook import notebook
-from tightbound.release.page import TEMPLATES, fill, handout_page
+from tightbound.release.page import TEMPLATES, handout_page, render_template
 from tightbound.release.recorder import record
 from tightbound.release.sources import Sources
 from tightbound.student.release import ASSIGNMENT, OTTER_TESTS
@@ -77,22 +77,25 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
         yield "experiments.py", sources.experiments_source
     yield "requirements.txt", _requirements(sources.assignment)
     if sources.assignment.notebook.is_file():
-        yield "README.md", fill("own_notebook_readme.md", sources)
+        yield "README.md", render_template("own_notebook_readme.md", sources)
     else:
         yield "handout.html", handout_page(sources)
     if sources.settings.written:
-        skeleton = fill("written.md", sources)
+        skeleton = render_template("written.md", sources)
         yield "written.md", skeleton
         yield f"{ASSIGNMENT}/skeleton.blank", skeleton  # For pack.py to compare with.
     for name in sources.settings.questions:
-        yield f"{OTTER_TESTS}/{name}.py", fill("otter_test.py.jinja", sources, question=name)
+        yield (
+            f"{OTTER_TESTS}/{name}.py",
+            render_template("otter_test.py.jinja", sources, question=name),
+        )
     rules, tolerance = sources.assignment.rules, sources.assignment.tolerance
     facts = {
         "homework": sources.name,
         "questions": list(sources.settings.questions),
         "written": {each.name: each.title for each in sources.blocks if each.kind == "written"},
         "placed": _placed(sources),
-        "due": fill("due.txt", sources).strip(),
+        "due": render_template("due.txt", sources).strip(),
         "refused": rules.refused,
         "packages": rules.packages,
         "seconds": rules.seconds,

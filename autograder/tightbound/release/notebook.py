@@ -10,7 +10,7 @@ from typing import Any
 
 from tightbound.release.embedded import Embedded, embed
 from tightbound.release.own_notebook import own_cells
-from tightbound.release.page import fill, points_text, quoted
+from tightbound.release.page import points_text, quoted, render_template
 from tightbound.release.sources import Sources
 from tightbound.release.typesetting.handout import Block
 from tightbound.student.notebook.history import METADATA
@@ -33,8 +33,10 @@ def notebook(sources: Sources, files: Mapping[str, bytes]) -> str:
 def _cells(sources: Sources, embedded: Embedded) -> Iterator[Cell]:
     has_its_own = sources.assignment.notebook.is_file()
     opening = "own_notebook_opening.md" if has_its_own else "notebook_opening.md"
-    yield _text(fill(opening, sources, left_out=embedded.left_out))
-    set_up = fill("set_up.py.jinja", sources, assignment=ASSIGNMENT, packed=embedded.packed)
+    yield _text(render_template(opening, sources, left_out=embedded.left_out))
+    set_up = render_template(
+        "set_up.py.jinja", sources, assignment=ASSIGNMENT, packed=embedded.packed
+    )
     yield _code(set_up) | {"metadata": release_mark() | _FOLDED}
     yield from own_cells(sources.assignment) if has_its_own else _handouts_cells(sources)
     yield _text("The next cell saves this notebook, checks it from top to bottom, and packs it.")
@@ -58,7 +60,7 @@ def _handouts_cells(sources: Sources) -> Iterator[Cell]:
             text += "Add each file's path, in quotes, as an argument after `globals()`."
         yield _text(text)
         yield _code(f"experiments.{name}(globals())")
-    yield _text(fill("hand_in.md", sources))
+    yield _text(render_template("hand_in.md", sources))
 
 
 def _cells_of(block: Block, sources: Sources) -> Iterator[Cell]:

@@ -16,7 +16,7 @@ from tightbound.reports.feedback import points
 TEMPLATES = Path(__file__).parent / "templates"
 
 
-def fill(template: str, sources: Sources, **more: Any) -> str:
+def render_template(template: str, sources: Sources, **more: Any) -> str:
     """Render a template for an assignment. A course's assignments/<template> replaces the kit's."""
     course = sources.assignment.course
     environment = jinja2.Environment(
@@ -53,7 +53,9 @@ def fill(template: str, sources: Sources, **more: Any) -> str:
 def handout_page(sources: Sources) -> str:
     """Return the handout as one HTML page that needs no other file."""
     font = (TEMPLATES / "latinmodern-math.woff2").read_bytes()
-    return fill("handout.html", sources, hand_in=fill("hand_in.md", sources), font=font)
+    return render_template(
+        "handout.html", sources, hand_in=render_template("hand_in.md", sources), font=font
+    )
 
 
 def _due_text(policy: Policy, schedule: Schedule) -> str:

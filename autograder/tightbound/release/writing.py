@@ -34,7 +34,7 @@ def write_folder(out: Path, homework: str, files: dict[str, bytes]) -> list[str]
     return sorted(path.name for path in out.iterdir() if path.name not in ours)
 
 
-def write_zip(out: Path, homework: str, files: dict[str, bytes]) -> None:
+def write_release_zip(out: Path, homework: str, files: dict[str, bytes]) -> None:
     """Write a release as a zip. It replaces only an unedited release of the same assignment."""
     if out.exists():
         try:

@@ -10,12 +10,12 @@ from pathlib import Path, PurePosixPath
 
 from tightbound.core.findings import Note
 from tightbound.core.running.loaded import Loaded
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.core.submission.unpacking import Upload
 from tightbound.student import wording
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
-from tightbound.student.written.documents import TEXTS, Document, collect, is_named
+from tightbound.student.written.documents import TEXTS, Document, is_named, written_documents
 from tightbound.student.written.links import PICTURES, links_in, pieces
 from tightbound.student.written.sections import OUTSIDE, split_answers
 
@@ -70,8 +70,10 @@ def _errors_behind(questions: Iterable[str], release: Release, loaded: Loaded) -
 
 
 def _read_written(release: Release, upload: Upload, found: Inspection) -> None:
-    documents, left_out = collect(upload, decode)
-    texts = [written_sections(release, decode(d.data)) for d in documents if d.suffix in TEXTS]
+    documents, left_out = written_documents(upload, decode_source)
+    texts = [
+        written_sections(release, decode_source(d.data)) for d in documents if d.suffix in TEXTS
+    ]
     whole = ", ".join(_name(d) for d in documents if d.suffix not in TEXTS and is_named(d.name))
     for name in [*release.written, OUTSIDE]:
         text = "\n\n".join(sections[name] for sections in texts if name in sections)

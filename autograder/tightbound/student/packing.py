@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.core.submission.unpacking import Unreadable
 from tightbound.student import wording
 from tightbound.student.inspection import Inspection, inspect, written_sections
@@ -173,7 +173,7 @@ def _written_files(release: Release, folder: Path, notebook: bytes, home: Path) 
     """Return the written-answer files and their linked pictures, but no untouched template."""
     paths = [path for path in sorted(folder.iterdir()) if _WRITTEN.fullmatch(path.name)]
     files = {path.name: path.read_bytes() for path in paths if path.is_file()}
-    texts = {name: decode(data) for name, data in files.items() if suffix_of(name) in TEXTS}
+    texts = {name: decode_source(data) for name, data in files.items() if suffix_of(name) in TEXTS}
     for name in [name for name, text in texts.items() if not written_sections(release, text)]:
         del files[name], texts[name]
     if in_cells := notebook_answers(notebook):

@@ -12,7 +12,7 @@ import numpy as np
 
 from tightbound.core.checking.check import Call
 from tightbound.core.checking.compare import TOLERANCE, as_array, close
-from tightbound.core.checking.containers import kind_of, ordinary, with_items
+from tightbound.core.checking.containers import kind_in_words, ordinary, with_items
 from tightbound.core.messages import dataframes, effects
 from tightbound.core.messages.errors import Raised, class_from
 from tightbound.core.messages.handles import Effects
@@ -222,7 +222,7 @@ def _replaced(value: Any, path: Keys, corrupt: Corruption) -> Any:
 def _has(value: Any, key: Any) -> bool:
     if isinstance(value, dict) or dataframes.is_table(value):
         return key in value
-    return kind_of(value) == "a list" and type(key) is int and key < len(ordinary(value))
+    return kind_in_words(value) == "a list" and type(key) is int and key < len(ordinary(value))
 
 
 def _makes_it_wrong(grader: Grader, call: Call, part: _Part, corrupt: Corruption) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from tightbound.grading.grader import Grader
-from tightbound.grading.variables.values import is_equal, is_plain
+from tightbound.grading.variables.values import is_equal, is_plain_data
 from tightbound.verification.corruptions import CORRUPTIONS
 from tightbound.verification.tally import Tally
 
@@ -37,7 +37,7 @@ def _variables(grader: Grader) -> Iterator[tuple[str, str, Any]]:
     """Yield the question, name and right value of each graded variable that is plain data."""
     for question, names in grader.solutions.placed.answers.items():
         for name in names if question in grader.questions else ():
-            if is_plain(value := grader.solutions.value_at(question, name)):
+            if is_plain_data(value := grader.solutions.value_at(question, name)):
                 yield question, name, value
 
 

@@ -243,7 +243,7 @@ def test_nothing_is_written_over_an_edit_or_an_upgrade_in_progress(kit, root, up
 
 def test_a_record_that_cannot_be_used_stops_the_upgrade_and_not_grading(kit, root, upgrade):
     kit(STRICTER)
-    newer = snapshots.pack({"999.0": snapshots.bundled()})
+    newer = snapshots.archive_of({"999.0": snapshots.bundled()})
     for record, message in ((newer, "newer than the one installed"), (newer[:99], "is damaged")):
         (root / RECORD).write_bytes(record)
         with pytest.raises(TightboundError, match=message):

@@ -14,7 +14,7 @@ from tightbound.authoring.importing.master import (
 )
 from tightbound.authoring.importing.names import NameOrigins
 from tightbound.authoring.importing.obstacles import Obstacle
-from tightbound.authoring.importing.translating import Translation, is_a_test, translate
+from tightbound.authoring.importing.translating import Translation, tests_something, translate
 
 _NO_ANSWER = Obstacle(
     "reads no variable, function or class that students write",
@@ -89,7 +89,7 @@ def _planned(question: MasterQuestion, names: NameOrigins, attached: AttachedFil
         title = f"test_{question.name}__{planned.title_of(test)}"
         try:
             whole = translate(test, title, names, attached, is_public=False)
-            if is_a_test(test.public_code):
+            if tests_something(test.public_code):
                 planned.public[test] = translate(test, title, names, attached, is_public=True)
         except Obstacle as obstacle:
             planned.leave(test, obstacle)

@@ -89,7 +89,7 @@ def _function_source(title: str, test: MasterTest, body: list[ast.stmt]) -> str:
     return ast.unparse(ast.fix_missing_locations(function))
 
 
-def is_a_test(code: str) -> bool:
+def tests_something(code: str) -> bool:
     """Return True if code has any statement besides imports, strings and `pass`."""
     nodes = (node for node in nodes_of(code) if not isinstance(node, Import))
     return any(not _is_text(node) and not isinstance(node, ast.Pass) for node in nodes)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from tightbound.authoring.upgrade.snapshots import RELEASES, pack, releases, snapshot_of
+from tightbound.authoring.upgrade.snapshots import RELEASES, archive_of, releases, snapshot_of
 from tightbound.course.files import BUNDLED
 
 # Its 64 MB window lets each release be stored as little more than its changes.
@@ -17,7 +17,7 @@ def add_release(
 ) -> None:
     """Store a checkout's bundled course in the archive of releases, under a version."""
     earlier = releases() if RELEASES.exists() else {}
-    RELEASES.write_bytes(pack(earlier | {version: snapshot_of(checkout)}, _STRONGEST_PRESET))
+    RELEASES.write_bytes(archive_of(earlier | {version: snapshot_of(checkout)}, _STRONGEST_PRESET))
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ RECORD = ".tightbound/originals.tar.xz"
 
 def record_of(originals: Snapshot) -> bytes:
     """Return the archive in which a course stores unedited copies of the bundled files."""
-    return snapshots.pack({metadata.version("tightbound"): originals})
+    return snapshots.archive_of({metadata.version("tightbound"): originals})
 
 
 def originals_of(root: Path) -> dict[str, Snapshot]:

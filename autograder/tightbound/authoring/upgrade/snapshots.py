@@ -61,7 +61,7 @@ def by_group(snapshot: Snapshot) -> dict[str, Snapshot]:
     return groups
 
 
-def pack(snapshots: Mapping[str, Snapshot], preset: int = 1) -> bytes:
+def archive_of(snapshots: Mapping[str, Snapshot], preset: int = 1) -> bytes:
     """Return a tar.xz archive with a folder for each version. Equal input gives equal bytes."""
     buffer = io.BytesIO()
     with tarfile.open(fileobj=buffer, mode="w:xz", preset=preset) as archive:  # type: ignore[call-overload]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from tightbound.classroom.decisions.book import DecisionBook
 from tightbound.classroom.decisions.decision import Decision, Mark, Topic
 from tightbound.classroom.decisions.marks import mark_points, team_topics
-from tightbound.classroom.decisions.rubrics import earnable, items_of
+from tightbound.classroom.decisions.rubrics import earnable, rubric_items
 from tightbound.classroom.decisions.wording import describe_author, describe_topic, describe_value
 from tightbound.errors import TightboundError
 from tightbound.reports.feedback import points
@@ -80,7 +80,7 @@ def _teams_with_different_marks(book: DecisionBook) -> Iterator[str]:
 def _outdated_rubrics(book: DecisionBook) -> Iterator[str]:
     """Yield a message for each marked question whose points changed while its rubric did not."""
     for question, most in book.settings.written.items():
-        total = earnable(items_of(book, question))
+        total = earnable(rubric_items(book, question))
         topics = (Topic("mark", question, who) for who in book.subjects("mark", question))
         marks = (d.value for s in topics for d in book.standing(s) if isinstance(d.value, Mark))
         before = [

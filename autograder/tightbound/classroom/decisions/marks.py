@@ -16,7 +16,7 @@ from tightbound.classroom.decisions.decision import (
     Topic,
     WorkVersion,
 )
-from tightbound.classroom.decisions.rubrics import earnable, items_of
+from tightbound.classroom.decisions.rubrics import earnable, rubric_items
 from tightbound.classroom.roster.matching import Student
 
 
@@ -55,7 +55,10 @@ def make_mark(
 
 def mark_points(book: DecisionBook, question: str, mark: Mark) -> float:
     """Return a written mark's points under the question's current rubric and maximum."""
-    items, most = items_of(book, question) if mark.ticks else {}, book.settings.written[question]
+    items, most = (
+        rubric_items(book, question) if mark.ticks else {},
+        book.settings.written[question],
+    )
     ticked = sum(items[tick].points for tick in mark.ticks if tick in items)
     return round(max(0, min(most, ticked + rescaled(mark.extra, mark.out_of, most))), 2)
 

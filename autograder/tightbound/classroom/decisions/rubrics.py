@@ -57,7 +57,7 @@ def read_rubrics(assignment: Assignment) -> dict[str, Rubric]:
         ) from None
 
 
-def items_of(book: DecisionBook, question: str) -> dict[str, RubricItem]:
+def rubric_items(book: DecisionBook, question: str) -> dict[str, RubricItem]:
     """Return a question's rubric items by id: the rubric file's, then those added in marking."""
     topics = [Topic("item", question, item) for item in book.subjects("item", question)]
     by_age = sorted(topics, key=lambda topic: book.history(topic)[0].at)

@@ -12,7 +12,7 @@ from tightbound.classroom.decisions.decision import (
     Topic,
 )
 from tightbound.classroom.decisions.marks import mark_points
-from tightbound.classroom.decisions.rubrics import items_of
+from tightbound.classroom.decisions.rubrics import rubric_items
 from tightbound.classroom.tables import safe_table
 from tightbound.reports.feedback import points
 
@@ -27,7 +27,9 @@ def describe_value(book: DecisionBook, decision: Decision) -> str:
         case None:
             return "taken back"
         case Mark() as mark if question in book.settings.written:
-            ticked = [n for n, item in enumerate(items_of(book, question), 1) if item in mark.ticks]
+            ticked = [
+                n for n, item in enumerate(rubric_items(book, question), 1) if item in mark.ticks
+            ]
             ticks = f" (ticks {', '.join(map(str, ticked))})" if ticked else ""
             return f"{points(mark_points(book, question, mark))}{ticks}"
         case SetScore(score=score, reason=reason):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path, PurePosixPath
 
 from tightbound.core.submission.unpacking import Unreadable, Upload
-from tightbound.student.written.documents import TEXTS, Document, collect
+from tightbound.student.written.documents import TEXTS, Document, written_documents
 from tightbound.student.written.links import DOCUMENTS, PICTURES
 from tightbound.text import decode
 from tightbound.writing import zipped
@@ -17,7 +17,7 @@ def find_answers(submission: Path) -> tuple[list[tuple[str, bytes]], list[str]]:
     The order must be kept, because the texts refer to their pictures by position.
     """
     try:
-        documents, left_out = collect(Upload.read(submission), decode)
+        documents, left_out = written_documents(Upload.read(submission), decode)
     except Unreadable as problem:
         return [], [str(problem).rstrip(".")]
     return list(map(_safe_to_open, documents)), left_out

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from tightbound.classroom.decisions.book import DecisionBook
 from tightbound.classroom.decisions.decision import Topic, WorkVersion, digest_of
-from tightbound.classroom.decisions.rubrics import items_of
+from tightbound.classroom.decisions.rubrics import rubric_items
 from tightbound.classroom.grades.grade import Grade
 from tightbound.classroom.grades.regrade import GradingBasis
 from tightbound.classroom.roster.matching import Student
@@ -109,7 +109,7 @@ def next_ledger(
     """Return the grade history updated with these grades, and a row for each changed score."""
     ledger = Ledger(run=run, basis=asdict(basis))
     for name, most in book.settings.written.items():
-        weights = sorted((key, item.points) for key, item in items_of(book, name).items())
+        weights = sorted((key, item.points) for key, item in rubric_items(book, name).items())
         ledger.rubrics[name] = digest_of(most, weights)
     reweighed = {name for name, now in ledger.rubrics.items() if last.rubrics.get(name, now) != now}
     causes = [

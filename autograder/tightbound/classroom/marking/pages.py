@@ -16,7 +16,7 @@ from werkzeug import Response
 from tightbound.classroom.decisions.conflicts import conflicts
 from tightbound.classroom.decisions.decision import EVERYONE, DecisionKind, Topic
 from tightbound.classroom.decisions.marks import overrides_of, team_decisions
-from tightbound.classroom.decisions.rubrics import earnable, items_of, read_rubrics
+from tightbound.classroom.decisions.rubrics import earnable, read_rubrics, rubric_items
 from tightbound.classroom.decisions.wording import describe_author, describe_topic, describe_value
 from tightbound.classroom.grades.copies import solution_code
 from tightbound.classroom.grades.fingerprints import answering
@@ -125,7 +125,7 @@ class Pages:
             return self._render("code_question.html", view, listing=listing, group=group, **shown)
         self._open_in[_browser()] = (question, work.key), time.monotonic()
         files = [self._graded.folder / name for name in work.student.answer_files]
-        items, address = items_of(book, question), f"{self._root}/file/{work.key}"
+        items, address = rubric_items(book, question), f"{self._root}/file/{work.key}"
         return self._render(
             "written_question.html",
             view,

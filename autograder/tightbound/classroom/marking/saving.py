@@ -20,7 +20,7 @@ from tightbound.classroom.decisions.decision import (
     WorkVersion,
 )
 from tightbound.classroom.decisions.marks import make_mark, team_decisions
-from tightbound.classroom.decisions.rubrics import items_of
+from tightbound.classroom.decisions.rubrics import rubric_items
 from tightbound.classroom.decisions.wording import describe_author, describe_topic, describe_value
 from tightbound.classroom.marking.graded_class import AnswerGroup, ClassView, GradedWork
 from tightbound.classroom.sheets.overrides import read_override
@@ -153,7 +153,7 @@ class DecisionSaver:
         return self._book.settings.written[question]
 
     def _mark_value(self, question: str, new: TypedMark, most: float) -> Value:
-        items, typed = items_of(self._book, question), read_mark(new.points, most)
+        items, typed = rubric_items(self._book, question), read_mark(new.points, most)
         if typed is None and new.points.strip():
             raise TightboundError(
                 f"A mark here is a number from 0 to {points(most)}, to two decimals."

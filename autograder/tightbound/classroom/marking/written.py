@@ -39,7 +39,7 @@ class AnswerPart:
 def read_prompts(assignment: Assignment) -> Prompts:
     """Return the written questions' texts. A faulty handout is noted, and does not raise."""
     # Late, since these are slow to import and only written questions need them.
-    from tightbound.release.page import fill
+    from tightbound.release.page import render_template
     from tightbound.release.sources import Sources
 
     prompts = Prompts(dict.fromkeys(assignment.settings.written, ""))
@@ -48,7 +48,9 @@ def read_prompts(assignment: Assignment) -> Prompts:
         for block in sources.blocks:
             if block.kind == "written":
                 prompts.titles[block.name], prompts.texts[block.name] = block.title, block.text
-        prompts.given_lines = set(map(str.strip, fill("written.md", sources).splitlines())) - {""}
+        prompts.given_lines = set(
+            map(str.strip, render_template("written.md", sources).splitlines())
+        ) - {""}
     except TightboundError as error:
         prompts.problem = f"The questions cannot be shown: {error}"
     return prompts

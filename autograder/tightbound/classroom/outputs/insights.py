@@ -9,7 +9,7 @@ import numpy as np
 
 from tightbound.classroom.decisions.book import DecisionBook
 from tightbound.classroom.decisions.decision import RubricItem
-from tightbound.classroom.decisions.rubrics import items_of
+from tightbound.classroom.decisions.rubrics import rubric_items
 from tightbound.classroom.grades.grade import Grade
 from tightbound.course.settings import AssignmentSettings
 
@@ -130,7 +130,8 @@ def summarize_written(grades: list[Grade], book: DecisionBook) -> list[WrittenSu
         marks = [grade.marks for grade in marked]
         ticks = [m.ticks[name] for m in marks if m.ticks[name] or m.points[name] == 0]
         items = [
-            (item, sum(key in own for own in ticks)) for key, item in items_of(book, name).items()
+            (item, sum(key in own for own in ticks))
+            for key, item in rubric_items(book, name).items()
         ]
         if marked:
             counting = [grade.points[name] for grade in marked]

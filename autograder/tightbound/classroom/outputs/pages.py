@@ -11,7 +11,7 @@ import jinja2
 from markupsafe import Markup, escape
 
 from tightbound.classroom.decisions.book import DecisionBook
-from tightbound.classroom.decisions.rubrics import items_of, read_rubrics
+from tightbound.classroom.decisions.rubrics import read_rubrics, rubric_items
 from tightbound.classroom.grades.grade import Grade
 from tightbound.classroom.outputs import insights
 from tightbound.course.files import Assignment
@@ -103,5 +103,5 @@ def class_report(
 def marking_guide(assignment: Assignment, book: DecisionBook, grades: list[Grade]) -> str:
     """Return the page of model answers and rubrics, for those who mark in a spreadsheet."""
     rubrics = read_rubrics(assignment)
-    items = {name: items_of(book, name).values() for name in assignment.settings.written}
+    items = {name: rubric_items(book, name).values() for name in assignment.settings.written}
     return render("marking-guide.html", assignment, rubrics=rubrics, items=items, grades=grades)

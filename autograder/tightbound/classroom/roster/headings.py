@@ -45,7 +45,7 @@ def _spelling(heading: str) -> tuple[int, str]:
     return 0, ""
 
 
-def kind_of(heading: str) -> str | None:
+def column_kind(heading: str) -> str | None:
     """Return what the column with this heading holds, such as "email", or None if unknown."""
     return _KINDS.get(_spelling(heading)[1])
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from tightbound.classroom.people import ROUNDED_ID, Person, squash
-from tightbound.classroom.roster.headings import find_columns, kind_of
+from tightbound.classroom.roster.headings import column_kind, find_columns
 from tightbound.classroom.tables import Row, Table, read_number, read_table
 from tightbound.course.timestamps import read_moments
 from tightbound.errors import TightboundError
@@ -37,7 +37,7 @@ class Roster:
 
 def read_roster(path: Path) -> Roster:
     """Read a plain roster, a Canvas gradebook or a Moodle worksheet, whichever the file is."""
-    table = read_table(path, kind_of)
+    table = read_table(path, column_kind)
     columns = find_columns(table.header)
     roster = Roster(table, _kind(table, columns), columns, notices=table.notices)
     if roster.kind == "moodle":

@@ -11,7 +11,7 @@ from tightbound.classroom.decisions.book import DecisionBook
 from tightbound.classroom.decisions.conflicts import comparable_value
 from tightbound.classroom.decisions.decision import DecisionKind, Mark, Topic
 from tightbound.classroom.decisions.marks import make_mark, merged_comments
-from tightbound.classroom.decisions.rubrics import items_of
+from tightbound.classroom.decisions.rubrics import rubric_items
 from tightbound.classroom.people import squash
 from tightbound.classroom.roster.matching import Student
 from tightbound.classroom.sheets.sheet import DASHES, NewSheet, Sheet, SheetEntry, require_format
@@ -132,7 +132,7 @@ class _MarksReader:
                 f'{question} is "{text[:40]}", but should be a mark from 0 to {points(most)}, '
                 f"to two decimals.{f' {note}' if most != worth else ''}"
             )
-        items = items_of(self._book, question) if ticks and most == worth else {}
+        items = rubric_items(self._book, question) if ticks and most == worth else {}
         numbers = set(map(int, re.findall(r"[0-9]{1,3}", ticks)))
         ticked = [item for number, item in enumerate(items, 1) if number in numbers]
         return make_mark(items, ticked, typed, most)

@@ -14,7 +14,7 @@ from tightbound.core.checking import explain_errors
 from tightbound.core.checking.check import Call, Trial
 from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.conform import conform
-from tightbound.core.checking.containers import kind_of
+from tightbound.core.checking.containers import kind_in_words
 from tightbound.core.checking.expect import expect, require
 from tightbound.core.checking.sides import show_effects
 from tightbound.core.findings import Failure
@@ -285,10 +285,14 @@ def require_equal(got: Any, right: Any, name: str) -> None:
 
 def kind_of_answer(value: Any) -> str:
     """Return a value's kind in words for a message, such as "a number" or "a dict", or ""."""
-    if isinstance(value, bool) or kind_of(value) not in ("", "a list") or type(value) is tuple:
-        return kind_of(value)
+    if (
+        isinstance(value, bool)
+        or kind_in_words(value) not in ("", "a list")
+        or type(value) is tuple
+    ):
+        return kind_in_words(value)
     numbers = as_array(value)
-    return kind_of(value) if numbers is None else _NUMBERS if numbers.ndim else _ONE_NUMBER
+    return kind_in_words(value) if numbers is None else _NUMBERS if numbers.ndim else _ONE_NUMBER
 
 
 def require_kind(value: Any, name: str, kind: str) -> None:
@@ -299,6 +303,6 @@ def require_kind(value: Any, name: str, kind: str) -> None:
         _ONE_NUMBER: numbers is not None and numbers.size == 1,
         _NUMBERS: numbers is not None,
     }
-    if not fits.get(kind, kind_of(value) == kind):
+    if not fits.get(kind, kind_in_words(value) == kind):
         found = f"It is of the type {type(value).__name__}."
         raise Failure("type", f"{name} should be {kind or 'something other than None'}.", found)

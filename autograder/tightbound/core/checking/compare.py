@@ -17,7 +17,7 @@ from tightbound.core.checking.containers import (
     first_difference,
     has_items,
     items_of,
-    kind_of,
+    kind_in_words,
     ordinary,
 )
 from tightbound.core.messages import dataframes
@@ -87,7 +87,7 @@ def is_numeric(right: Any, got: Any) -> bool:
     """
     if type(right) is float or (type(right) is np.ndarray and right.dtype.kind == "f"):
         return True
-    if right is None or isinstance(right, bool) or kind_of(right) not in ("", "a list"):
+    if right is None or isinstance(right, bool) or kind_in_words(right) not in ("", "a list"):
         return False
     if isinstance(right, list) and not right:
         return as_array(got) is not None
@@ -142,7 +142,7 @@ def _block(right: Any, got: Any) -> np.ndarray | None:
 
 def _complex_block(value: Any) -> np.ndarray | None:
     try:
-        array = np.asarray(value) if kind_of(value) in ("", "a list") else np.array(None)
+        array = np.asarray(value) if kind_in_words(value) in ("", "a list") else np.array(None)
     except ValueError:  # A ragged list.
         return None
     return array if array.dtype.kind in "biufc" else None

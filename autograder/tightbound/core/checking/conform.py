@@ -18,7 +18,7 @@ from tightbound.core.checking.compare import (
     is_numeric,
     show,
 )
-from tightbound.core.checking.containers import Listed, kind_of, ordinary, with_items
+from tightbound.core.checking.containers import Listed, kind_in_words, ordinary, with_items
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.messages.handles import Opaque
 
@@ -72,8 +72,8 @@ def _conform_several(got: Any, like: tuple[Any, ...], label: str, names: Sequenc
 def _conform_one(got: Any, like: Any, label: str) -> Any:
     if is_numeric(like, got):
         return _conform_numbers(got, like, label)
-    if kind_of(got) != kind_of(like) or (got is None and like is not None):
-        kind = kind_of(like) or f"of type {type(like).__name__}"
+    if kind_in_words(got) != kind_in_words(like) or (got is None and like is not None):
+        kind = kind_in_words(like) or f"of type {type(like).__name__}"
         raise _wrong_type(got, f"{label} should be {kind}.")
     return got
 

@@ -87,7 +87,7 @@ def _ordinary_array(value: Any) -> Any:
     return np.asarray(value) if isinstance(value, np.matrix) else value
 
 
-def kind_of(value: Any) -> str:
+def kind_in_words(value: Any) -> str:
     """Return a value's kind in words, such as "text" or "a dict", or "" for a number or None."""
     value = ordinary(value)
     if dataframes.is_table(value):
@@ -97,7 +97,7 @@ def kind_of(value: Any) -> str:
 
 def has_items(value: Any) -> bool:
     """Return True for a container, an array or a table, and False for text or a single value."""
-    return kind_of(value) not in ("", "text", "bytes", "an object")
+    return kind_in_words(value) not in ("", "text", "bytes", "an object")
 
 
 def with_items(container: Any, items: Iterable[Any]) -> Any:
@@ -134,8 +134,8 @@ def first_difference(
 
 def _equal_as_wholes(got: Any, want: Any, is_exact: bool) -> bool | None:
     """Return whether two values are equal, or None if that depends on their items."""
-    kind = kind_of(want)
-    if kind_of(got) != kind or (is_exact and _is_list_for_tuple(got, want)):
+    kind = kind_in_words(want)
+    if kind_in_words(got) != kind or (is_exact and _is_list_for_tuple(got, want)):
         return False
     if isinstance(want, Opaque):
         return bool(got.id and want.id)
@@ -197,7 +197,7 @@ def is_well_formed(got: Any, like: Any) -> bool:
 def leaves(value: Any, path: tuple[Any, ...] = ()) -> Iterator[tuple[tuple[Any, ...], Any]]:
     """Yield each number or text in a nested value, after the keys that lead to it."""
     value = ordinary(value)
-    if kind_of(value) in ("", "text", "bytes") or getattr(value, "ndim", 1) == 0:
+    if kind_in_words(value) in ("", "text", "bytes") or getattr(value, "ndim", 1) == 0:
         yield path, np.asarray(value).item() if isinstance(value, np.ndarray) else value
     elif isinstance(value, (set, frozenset)):
         yield from (((*path, item), item) for item in value)

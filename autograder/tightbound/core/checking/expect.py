@@ -18,7 +18,7 @@ from tightbound.core.checking.compare import (
     show,
 )
 from tightbound.core.checking.conform import part_label
-from tightbound.core.checking.containers import difference, kind_of
+from tightbound.core.checking.containers import difference, kind_in_words
 from tightbound.core.checking.laws import same_law
 from tightbound.core.checking.observing import Observed, labelled_pairs
 from tightbound.core.findings import Cause, Failure
@@ -117,7 +117,7 @@ class expect:
 
 def _is_one_block(got: Any, want: Any) -> bool:
     """Return True if both values can be compared as float arrays without losing precision."""
-    if not isinstance(want, (int, float, np.generic)) and kind_of(want) != "a list":
+    if not isinstance(want, (int, float, np.generic)) and kind_in_words(want) != "a list":
         return False
     return not is_huge_integer(want) and as_array(got) is not None and as_array(want) is not None
 

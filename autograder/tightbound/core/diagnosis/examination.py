@@ -46,6 +46,8 @@ _MANY_STEPS = 1_000  # From here on, a smaller input is worth looking for.
 _CANDIDATES, _CANDIDATES_WITH_ARRAYS, _CANDIDATES_FOR_A_LINE = 5_000, 700, 600
 _CANDIDATES_A_STATEMENT = 110  # So a long function is searched as deeply as a short one.
 _CANDIDATES_WITH_PLOTS = 100  # Making a figure takes as long as some 10,000 steps.
+_SHARE_AFTER_A_STALL = 0.25  # Of a question's time, so that a hang is not waited for twice.
+_LARGER_CHECKS = 100  # The real checks may take this many times the steps of the smallest input.
 _SEARCH_SECONDS = 10.0  # Enough for any search, so that a course's tight limit moves no mark.
 
 
@@ -73,6 +75,7 @@ class Examination:
         self.steps: Steps | None = None  # The right and wrong values on the first case.
         self.spectrum: dict[ast.stmt, float] = {}
         self.repair: Candidate | None = None
+        self.rivals: list[Candidate] = []  # Repairs on other lines that are just as likely.
         self.repair_spares_arguments = False  # The mended code changes none of them.
         self.improvements: list[Improvement] = []
         self.stalls_needlessly = False  # Without one statement, it would be right and end.
@@ -83,7 +86,7 @@ class Examination:
         with contextlib.suppress(Stopped):
             self.runner = PatchRunner(self._start(), self._restart, self.function, self.units)
             if self.attempt.stalls:  # The code may block where no step is counted.
-                self.runner.session.allow(self.loaded.allowance.seconds / 4)
+                self.runner.session.allow(self.loaded.allowance.seconds * _SHARE_AFTER_A_STALL)
             self.cases = self._cases()
             if not self.cases or not self.units:
                 return
@@ -206,10 +209,13 @@ class Examination:
         rechecks = 0
         for each_round in candidates.in_rounds():
             while rechecks < _RECHECKS and (repairs := search.repairs(each_round)):
-                rechecks, best = rechecks + 1, min(repairs, key=self._rank)
-                if self._passes_the_checks(best, fuel):
-                    self.repair = best
-                    return
+                ranked = self._ranked(repairs)
+                for position, (rank, best) in enumerate(ranked[: _RECHECKS - rechecks]):
+                    rechecks += 1
+                    if self._passes_the_checks(best, fuel):
+                        self.repair = best
+                        self.rivals = [c for its, c in ranked[position + 1 :] if its == rank]
+                        return
 
     def _search_for_a_guard(self) -> None:
         """Search for an epsilon or a rounding whose removal lets a stricter check pass."""
@@ -257,11 +263,23 @@ class Examination:
                     return [case, *self.cases], taken
         return self.cases, steps
 
-    def _rank(self, repair: Candidate) -> tuple[bool, bool]:
+    def _ranked(self, repairs: list[Candidate]) -> list[tuple[tuple[bool, int, bool], Candidate]]:
+        """Return one repair for each line, after its rank, the likeliest first.
+
+        A change of convention comes first, then the line that most repairs are on, and then the
+        line that first goes wrong.
+        """
         assert self.steps
         first_wrong = [each.node.lineno for each in self.steps.wrong[:1]]
         first_wrong.append(getattr(self.cases[0].call.outcome.value, "line", 0))
-        return not repair.edit.is_convention, repair.edit.line not in first_wrong
+        by_line: dict[tuple[str, int], list[Candidate]] = {}
+        for repair in sorted(repairs, key=lambda each: not each.edit.is_convention):
+            by_line.setdefault((repair.edit.unit.file, repair.edit.line), []).append(repair)
+        ranked = [
+            ((not each[0].edit.is_convention, -len(each), line not in first_wrong), each[0])
+            for (_, line), each in by_line.items()
+        ]
+        return sorted(ranked, key=lambda each: each[0])
 
     def _passes_the_checks(self, repair: Candidate, fuel: int) -> bool:
         """Return True if the edited code passes the question's real checks, run in full."""
@@ -270,7 +288,9 @@ class Examination:
         # Integers can be guessed, and a worker that ran the search knows which guess was right.
         session = self._start(fresh=not any((numbers_in(c.right) % 1).any() for c in self.cases))
         session.patch(
-            [*self.runner.base, *self.runner.patches(repair.patch)], repair.choice, 100 * fuel
+            [*self.runner.base, *self.runner.patches(repair.patch)],
+            repair.choice,
+            _LARGER_CHECKS * fuel,
         )
         checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
         trials = (self.checker.run(check, session, self.loaded, []) for check in checks)

@@ -15,12 +15,11 @@ from tightbound.core.diagnosis.calls import numbers_in
 from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
 from tightbound.core.findings import Line
-from tightbound.core.repair.data_flow import written_by
 from tightbound.core.repair.search import Improvement
 from tightbound.core.repair.steps import Steps
 from tightbound.core.repair.units import Unit
 from tightbound.core.running.session import Stopped
-from tightbound.core.submission.syntax import called_name
+from tightbound.core.submission.syntax import called_name, mutated_by, root_name
 
 
 class Sign(NamedTuple):
@@ -60,15 +59,11 @@ _AS_NEAR = 0.03  # Edits whose distances from the right result differ by less ar
 
 
 def faulty_lines(found: Examination) -> list[Line]:
-    """Return the line of the edit that mends the code, or else the one or two with most clues."""
+    """Return the one or two lines where an edit mends the code, or else those with most clues."""
     program = found.loaded.program
     if found.repair:
-        edit = found.repair.edit
-        shown = {(edit.unit.file, edit.line): edit.cause.hint}
-        # Added code can make up for a fault elsewhere, and does so about half the time.
-        for step in found.steps.wrong[:1] if found.steps and edit.is_insertion else []:
-            shown.setdefault((step.unit.file, step.node.lineno), _WRONG.hint)
-        return list(filter(None, (program.line(*place, hint) for place, hint in shown.items())))
+        edits = (each.edit for each in [found.repair, *found.rivals[:1]])
+        return list(filter(None, (program.line(e.unit.file, e.line, e.cause.hint) for e in edits)))
     weights, hints = Counter[tuple[str, int]](), dict[tuple[str, int], str]()
     for sign, file, line in sorted(set(_clues(found)), reverse=True):
         weights[file, line] += sign.weight
@@ -135,7 +130,8 @@ def _where_it_raises(
 def _aliases(units: list[Unit], file: str, line: int) -> Iterator[int]:
     """Yield the earlier lines that assign the variable which this line writes into."""
     for unit in (unit for unit in units if unit.file == file):
-        names = {n for each in unit.statements if each.lineno == line for n in written_by(each)}
+        nodes = (node for node in ast.walk(unit.node) if getattr(node, "lineno", 0) == line)
+        names = {root_name(target) for node in nodes for target in mutated_by(node)}
         for statement in reversed(unit.statements):
             match statement:
                 case ast.Assign([ast.Name(name)]) if name in names and statement.lineno < line:

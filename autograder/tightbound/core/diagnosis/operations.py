@@ -15,9 +15,9 @@ _SYNONYMS = {
     Div divide|Eq NotEq Is IsNot|Lt LtE Gt GtE|In NotIn|
     inv solve pinv lstsq cholesky solve_triangular cho_solve|det slogdet|eig eigh eigvalsh svd|
     sum mean average trace|exp logaddexp logsumexp softmax log_softmax expit|
-    log log2 log10 xlogy log1p rel_entr|max min amax amin argmax argmin|sort sorted argsort sort_values|
-    eye identity diag|norm cdist sqrt|std var|cov corrcoef|abs absolute|logpdf pdf multivariate_normal|
-    append extend add insert""".split("|")
+    log log2 log10 xlogy log1p rel_entr|max min amax amin argmax argmin|
+    sort sorted argsort sort_values|eye identity diag|norm cdist sqrt|std var|cov corrcoef|
+    abs absolute|logpdf pdf multivariate_normal|append extend add insert""".split("|")
     for word in group.split()
 }
 _ONLY_SHOW = "print show figure subplots gca gcf tight_layout".split()

@@ -25,6 +25,8 @@ from tightbound.core.running.session import Outcome, Session, Stopped, unpacked
 
 MAX_NUMBERS = 60  # Nobody works through more by hand.
 _MAX_CHARACTERS = 1_000  # Longer arguments, such as text, are too much to read in feedback.
+_TIME_SHARE = 0.1  # Of a question's time. These inputs are tiny.
+_MAX_MESSAGE, _MAX_RESULT, _MAX_PARTS = 120, 300, 10  # What fits into a few lines of feedback.
 _CLEARLY = 0.01  # A relative difference that shows in a sum done by hand.
 
 
@@ -55,7 +57,7 @@ def try_small_cases(
     if not checker.forms.variables_of(attempt.question) and attempt.ran:
         with contextlib.suppress(Stopped), checker.in_the_course():
             session = checker.session_for(loaded, attempt.replaced, fresh=fresh)
-            session.allow(loaded.allowance.seconds / 10)
+            session.allow(loaded.allowance.seconds * _TIME_SHARE)
             if attempt.stalls:
                 units = units_of(loaded.program, attempt.question, attempt.replaced)
                 session.patch([unit.patch() for unit in units], 0, ENDLESS_STEPS)
@@ -163,18 +165,18 @@ def _in_words(outcome: Outcome, figures: int) -> str:
     if outcome.status == "raised" and outcome.value.kind == "OutOfSteps":
         return "it never ends"
     if outcome.status == "raised":
-        return f"{outcome.value.kind}: {' '.join(outcome.value.message.split())[:120]}"
+        return f"{outcome.value.kind}: {' '.join(outcome.value.message.split())[:_MAX_MESSAGE]}"
     return _shown(outcome.value, figures) if outcome.status == "value" else "no usable result"
 
 
 def _shown(value: Any, figures: int) -> str:
     if isinstance(value, Effects):
         return effects.in_words(value, lambda part: _shown(part, figures))
-    if isinstance(value, tuple) and len(value) < 10:
+    if isinstance(value, tuple) and len(value) < _MAX_PARTS:
         return f"({', '.join(_shown(part, figures) for part in value)})"
     array = as_array(value)
     if array is None or isinstance(value, int) or dataframes.is_table(value):
-        return _literal(value, {})[:300]
+        return _literal(value, {})[:_MAX_RESULT]
     if array.size > MAX_NUMBERS or (array.ndim > 1 and not array.size):
         return f"an array of shape {array.shape}"
     if array.ndim:

@@ -31,7 +31,7 @@ class Correction(NamedTuple):
     is_callable: bool = False  # Then the reference answers each call.
 
 
-def plan_for(places: Places) -> SnapshotPlan:
+def plan_snapshots(places: Places) -> SnapshotPlan:
     """Return where to save a run's variables: at each question's start and end, and at the last."""
     if not places.positions:
         return SnapshotPlan()

@@ -11,6 +11,9 @@ import numpy as np
 
 from tightbound.core.messages import dataframes, wire
 
+_WRITING = """__setitem__ __delitem__ __iadd__ __isub__ __imul__ __ior__ __iand__ append extend
+    insert remove pop popitem clear sort reverse update setdefault add discard""".split()
+
 
 def copied(args: Sequence[Any]) -> list[Any]:
     """Return copies of the arguments. A generator is kept, so that it moves on between calls."""
@@ -18,6 +21,26 @@ def copied(args: Sequence[Any]) -> list[Any]:
         arg.copy() if _is_block(arg) else copy.deepcopy(arg) if _is_container(arg) else arg
         for arg in args
     ]
+
+
+def frozen(value: Any) -> Any:
+    """Return the value with arrays, lists, dicts and sets that raise ValueError if written into."""
+    if isinstance(value, np.ndarray):
+        value.flags.writeable = False
+    elif type(value) is dict:
+        return _read_only(dict)(zip(value, map(frozen, value.values()), strict=True))
+    elif type(value) in (list, tuple, set):
+        return _read_only(type(value))(map(frozen, value))
+    return value
+
+
+def _read_only(kind: type) -> type:
+    def refuse(*_: Any, **__: Any) -> None:
+        raise ValueError("an argument is read-only")
+
+    methods: dict[str, Any] = {name: refuse for name in _WRITING if hasattr(kind, name)}
+    methods["__reduce_ex__"] = lambda self, _: (kind, (kind(self),))  # So a copy is a plain one.
+    return type(kind.__name__, (kind,), methods)
 
 
 def changed(before: Sequence[Any], after: Sequence[Any]) -> list[int]:

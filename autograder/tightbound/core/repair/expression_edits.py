@@ -98,13 +98,13 @@ def _of_its_value(site: Site, scope: Scope) -> Versions:
     if value == INTEGER and site.slot.field == "slice":  # As `means[i]` for `means[labels[i]]`.
         tables = (variable(name, node) for name in scope.holding("array", "list", "dict"))
         yield from ((kinds.INDEX, fill("b[a]", node, table)) for table in tables)
-    if is_a_test(site):
+    if is_a_condition(site):
         texts = ["not a", *(["np.all(a)", "np.any(a)"] if value and value.shape else [])]
         texts += ["True", "False"] if not isinstance(site.statement, ast.While) else []
         yield from ((kinds.CONDITION, fill(text, node)) for text in texts)
 
 
-def is_a_test(site: Site) -> bool:
+def is_a_condition(site: Site) -> bool:
     """Return True if the expression is the condition of an `if`, a `while` or a filter."""
     is_counted = isinstance(site.statement, ast.While) and site.slot.parent is site.statement.test
     return is_counted or site.slot.field in ("test", "ifs")

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
 from tightbound.core.repair.edits import Versions
-from tightbound.core.repair.expression_edits import is_a_test, may_have_axes, other_variables
+from tightbound.core.repair.expression_edits import is_a_condition, may_have_axes, other_variables
 from tightbound.core.repair.scope import COLLECTIONS, INTEGER, Scope, Value
 from tightbound.core.repair.units import (
     Site,
@@ -79,7 +79,7 @@ def steps_left_out(site: Site, scope: Scope) -> Versions:
         yield from other_variables(site, node, scope, alike=False)
     if not is_read(node):
         return
-    yield from _stand_ins(site, value, scope)
+    yield from _substitutes(site, value, scope)
     match node:
         # This comes late, since it also makes up for taking from the wrong end.
         case ast.Call(ast.Attribute(items, "append"), [item]) if not scope.has_arrays:
@@ -118,7 +118,7 @@ def _templates(site: Site, value: Value | None, scope: Scope) -> Iterator[Templa
         yield {kinds.FORM: ["np.squeeze(a)"]} if 1 in value.shape else {}
 
 
-def _stand_ins(site: Site, value: Value | None, scope: Scope) -> Versions:
+def _substitutes(site: Site, value: Value | None, scope: Scope) -> Versions:
     """Yield variables, sizes and starting values that could take the expression's place."""
     node = site.node
     if isinstance(node, ast.Constant):
@@ -132,15 +132,23 @@ def _stand_ins(site: Site, value: Value | None, scope: Scope) -> Versions:
     alike = (entry for entry in scope.entries if entry is not node and scope.values[entry] == value)
     yield from ((kinds.NAME, entry) for entry in alike)
     if value == INTEGER:
-        yield from ((kinds.NAME, size) for size in _sizes(node, scope))
-    is_a_position = isinstance(node, ast.Constant) or site.slot.field == "slice"
-    if value == INTEGER and is_a_position and not scope.has_arrays:
-        for name, step in itertools.product(scope.holding("number"), "+-"):
-            yield kinds.NAME, fill(f"a {step} 1", variable(name, node))
+        yield from _other_integers(site, scope)
     if is_whole_value and not scope.has_arrays:
         yield from ((kinds.START, fill(text, node)) for text in _STARTS)
         for name in scope.holding("list", "text"):
             yield kinds.START, fill("a[0]", variable(name, node))
+
+
+def _other_integers(site: Site, scope: Scope) -> Versions:
+    """Yield sizes, neighbours of counters and the code's other literals, for a whole number."""
+    node = site.node
+    yield from ((kinds.NAME, size) for size in _sizes(node, scope))
+    if not scope.has_arrays and (isinstance(node, ast.Constant) or site.slot.field == "slice"):
+        for name, step in itertools.product(scope.holding("number"), "+-"):
+            yield kinds.NAME, fill(f"a {step} 1", variable(name, node))
+    if isinstance(node, ast.Constant):  # Those up to 2 are tried for every constant.
+        others = (number for number in scope.integers if 2 < number != node.value)
+        yield from ((kinds.CONSTANT, altered(node, value=number)) for number in others)
 
 
 def terms_left_out(site: Site, scope: Scope) -> Versions:
@@ -155,7 +163,9 @@ def terms_left_out(site: Site, scope: Scope) -> Versions:
         for condition in conditions(scope, node):
             filtered = altered(inner, ifs=[*inner.ifs, condition])
             yield kinds.UNGUARDED, altered(node, generators=[*outer, filtered])
-    if is_a_test(site) or (value == Value("truth") and isinstance(site.slot.parent, ast.Return)):
+    if is_a_condition(site) or (
+        value == Value("truth") and isinstance(site.slot.parent, ast.Return)
+    ):
         for condition, join in itertools.product(conditions(scope, node), ("b and a", "b or a")):
             yield kinds.UNGUARDED, fill(join, node, condition)
     elif value and not (value.is_integer and scope.has_arrays and _is_linear(site)):

@@ -33,6 +33,7 @@ class Scope(NamedTuple):
     counters: Mapping[ast.stmt, Sequence[str]]
     has_arrays: bool
     entries: Sequence[ast.expr]  # Each different `a[i]` or `a.b` that it reads.
+    integers: Sequence[int]  # Each different whole number that is typed in it.
 
     @classmethod
     def of(
@@ -64,6 +65,7 @@ class Scope(NamedTuple):
         entries = (
             n for n in nodes if isinstance(n, (ast.Subscript, ast.Attribute)) and n in values
         )
+        literals = (site.node.value for site in unit.sites if isinstance(site.node, ast.Constant))
         return cls(
             values=values,
             variables=variables,
@@ -76,6 +78,7 @@ class Scope(NamedTuple):
             counters=_counters_in(unit),
             has_arrays=has_arrays,
             entries=[] if has_arrays else list({ast.unparse(n): n for n in entries}.values()),
+            integers=[] if has_arrays else sorted({n for n in literals if type(n) is int}),
         )
 
     def is_bound(self, name: str, at: ast.stmt) -> bool:

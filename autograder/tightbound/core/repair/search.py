@@ -28,6 +28,7 @@ MAX_SEARCH_STEPS = 2_500_000  # A few seconds.
 # An edit's run may take this many times the steps of the student's, and this many more.
 SLOWER, SPARE_STEPS = 10, 3_000
 BATCH = 32  # The candidates in one request to the worker.
+_FURTHER_BATCHES = 4  # After the first repair. They reach over the next few statements.
 _RERUN_STEPS = 20  # What it costs to run a candidate on one more input, beside its own steps.
 _NEARER = 0.85  # Many edits bring a result a little nearer by chance.
 _LARGER_INPUTS = 20  # The first case is the smallest, so others get this many times its steps.
@@ -77,12 +78,17 @@ class Search:
         self.distance = self._measure(self._first.call.outcome)
 
     def repairs(self, candidates: Iterator[Candidate]) -> list[Candidate]:
-        """Try edits in batches, and return the first that fix every case, or [] if none does."""
+        """Try edits in batches, and return those that fix every case, until soon after the first.
+
+        The later ones say which line is the faulty one, since most of them are on it.
+        """
         found: list[Candidate] = []
-        while not found and self.runner.steps < self._end:
+        further = _FURTHER_BATCHES
+        while further >= 0 and self.runner.steps < self._end:
             if not (batch := list(itertools.islice(candidates, BATCH))):
                 break
-            found = self._mending_the_rest(self._mending_the_first(batch))
+            found += self._mending_the_rest(self._mending_the_first(batch))
+            further -= bool(found)
         return found
 
     def _mending_the_first(self, batch: list[Candidate]) -> list[Candidate]:

@@ -19,6 +19,7 @@ from tightbound.core.submission.syntax import called_name
 
 MAX_NODES = 20_000  # Some 2,000 lines. Longer code is not examined.
 _TEMPLATES_KEPT = 5_000
+_STEPS_OF_A_CALL, _STEPS_OF_A_SLOW_CALL = 3, 100  # About their time in microseconds.
 _SLOW_CALLS = {"pdf", "logpdf", "multivariate_normal", "logsumexp", "softmax", "choice"}
 _UNEDITED_FIELDS = "annotation returns decorator_list pattern cases handlers format_spec".split()
 _DISPLAY = {"print", "display", "plt", "logging", "warnings", "logger", "ax", "fig"}
@@ -214,7 +215,7 @@ def _weight(node: ast.AST) -> int:
     """
     steps = 1 + isinstance(node, ast.BinOp)
     if name := called_name(node):
-        steps = 100 if name in _SLOW_CALLS else 3
+        steps = _STEPS_OF_A_SLOW_CALL if name in _SLOW_CALLS else _STEPS_OF_A_CALL
     inner = (c for c in ast.iter_child_nodes(node) if isinstance(c, (ast.stmt, ast.expr)))
     parts = (c for c in inner if not isinstance(c, (ast.For, ast.While, ast.Name, ast.Constant)))
     return steps + sum(_weight(part) for part in parts)

@@ -247,9 +247,7 @@ class Interpreter:
         return "value", (value, printed.getvalue()), (changed, False, after, is_repeatable)
 
     def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
-        for arg in args:
-            if demand == "frozen" and isinstance(arg, np.ndarray):
-                arg.flags.writeable = False
+        args = arguments.frozen(args) if demand == "frozen" else args
         with np.errstate(**_DEMANDS[demand]):
             self._play(name, script) if (script := script_in(args)) else self.namespace[name](*args)
         return "value", None, None

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from tightbound.core.findings import Note
 from tightbound.core.loading.importer import refused_among
-from tightbound.core.loading.snapshots import Correction, plan_for
+from tightbound.core.loading.snapshots import Correction, plan_snapshots
 from tightbound.core.messages.errors import Raised
 from tightbound.core.running import load_notes
 from tightbound.core.running.session import (
@@ -58,7 +58,7 @@ class Loaded:
         self.program = program  # After `move_to`, only the code above that question.
         self.places = Places(program, placed)
         self.position: int | None = None  # Where the next question sees the names. None is the end.
-        self._plan, self._corrections = plan_for(self.places), corrections
+        self._plan, self._corrections = plan_snapshots(self.places), corrections
         self.runner = runner
         self._rules = replace(runner.rules, may_write=may_write)
         self.allowance = allowance or Allowance(runner.rules.seconds)

@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from tightbound.core.messages.errors import Raised
-from tightbound.core.running.swapping import Namespace, is_plain, swapped
+from tightbound.core.running.swapping import Namespace, is_plain_function, swapped
 
 Patch = tuple[str, str, bytes]  # A file, a name that it defines, and new code that defines it.
 # Patches that hold several edits of one expression, and which of those edits to run.
@@ -138,8 +138,8 @@ class Probe:
 def _is_another_definition(live: Any, new: Any) -> bool:
     """Return True if two functions of one name start on different lines, as in `if`/`else`."""
     return (
-        is_plain(live)
-        and is_plain(new)
+        is_plain_function(live)
+        and is_plain_function(new)
         and live.__code__.co_firstlineno != new.__code__.co_firstlineno
     )
 

@@ -17,7 +17,7 @@ from tightbound.core.messages.handles import Opaque, Script
 from tightbound.core.messages.objects import Operation, defined_as, script_of
 from tightbound.core.messages.redrawing import redraw
 from tightbound.core.messages.remotes import Recorder
-from tightbound.core.running.swapping import Namespace, is_plain
+from tightbound.core.running.swapping import Namespace, is_plain_function
 
 # Gives the reference's status and value, the arguments that it changed, and what it printed.
 AskReference = Callable[[str, Sequence[Any]], tuple[str, Any, dict[int, Any], str]]
@@ -47,7 +47,7 @@ def for_function(
 
     It is a plain function, so that its code can take the place of `own`'s.
     """
-    if is_plain(own):
+    if is_plain_function(own):
         original, own = own, FunctionType(own.__code__, own.__globals__, name, own.__defaults__)
         own.__kwdefaults__ = original.__kwdefaults__
 

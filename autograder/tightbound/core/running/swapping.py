@@ -19,7 +19,7 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
     A plain function keeps its identity and gets the new code, which reaches every alias of it.
     """
     old = namespaces[0].get(name, ...)
-    if is_plain(old) and is_plain(new):
+    if is_plain_function(old) and is_plain_function(new):
         insides = _insides_of(old)
         old.__code__, old.__defaults__, old.__kwdefaults__ = _insides_of(new)
         try:
@@ -36,7 +36,7 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
         yield
 
 
-def is_plain(value: Any) -> bool:
+def is_plain_function(value: Any) -> bool:
     """Return True for a Python function that has no closure, so that its code can be swapped."""
     return isinstance(value, FunctionType) and not value.__closure__
 

@@ -40,22 +40,7 @@ def choose_file(
     of the `starter`'s modules is only imported, and never the main one.
     """
     sources = _read_all(upload)
-    compiled: Compiled = {}
-    modules = [PurePosixPath(name).name for name in starter.modules]
-    is_wished = bool(wish) and PurePosixPath(wish).name not in modules
-    mains = [s for s in sources if s.name == wish] if is_wished else _relevant(sources, names)
-    # A release's notebook need not name any answer: its cells may be blank, or all be written.
-    released = [s for s in sources if _is_released_notebook(s, homework) and wish in ("", s.name)]
-    released = released if starter.answers or not names else []
-    candidates = [
-        starter.note_given_code(Program(source, sources, upload.entries, compiled, provided))
-        for source in mains
-        if PurePosixPath(source.name).name not in modules
-    ]
-    candidates = [c for c in candidates if any(s.binds & {*names} for s in c.statements)] or [
-        Program(source, sources, upload.entries, compiled, provided)
-        for source in (released or ([] if names else sources))[:MAX_TRIED]
-    ]
+    candidates = _candidates(upload, sources, homework, names, wish, provided, starter)
     written = {candidate: len(candidate.written(names)) for candidate in candidates}
     damaged = [each for each in upload.passed_over if each.may_hold_work]
     most = max(written.values(), default=0)
@@ -75,6 +60,34 @@ def choose_file(
         chosen.notes.append(Note("", text))
     chosen.notes += [Note("", f"Could not be read: {each}.") for each in damaged[:_MAX_NAMED]]
     return chosen
+
+
+def _candidates(
+    upload: Upload,
+    sources: list[Source],
+    homework: str,
+    names: Sequence[str],
+    wish: str,
+    provided: Provided | None,
+    starter: PlacedQuestions,
+) -> list[Program]:
+    """Return the files that could be the main one, compiled."""
+    compiled: Compiled = {}
+    modules = [PurePosixPath(name).name for name in starter.modules]
+    is_wished = bool(wish) and PurePosixPath(wish).name not in modules
+    mains = [s for s in sources if s.name == wish] if is_wished else _relevant(sources, names)
+    # A release's notebook need not name any answer: its cells may be blank, or all be written.
+    released = [s for s in sources if _is_released_notebook(s, homework) and wish in ("", s.name)]
+    released = released if starter.answers or not names else []
+    candidates = [
+        starter.note_given_code(Program(source, sources, upload.entries, compiled, provided))
+        for source in mains
+        if PurePosixPath(source.name).name not in modules
+    ]
+    return [c for c in candidates if any(s.binds & {*names} for s in c.statements)] or [
+        Program(source, sources, upload.entries, compiled, provided)
+        for source in (released or ([] if names else sources))[:MAX_TRIED]
+    ]
 
 
 def _is_released_notebook(source: Source, homework: str) -> bool:

@@ -25,7 +25,7 @@ class DataUse:
     changes: frozenset[str] = frozenset()  # The variables whose object it changes in place.
     discards: frozenset[str] = frozenset()  # Those that it deletes, or takes for a loop's variable.
     is_blank: bool = False  # It is a placeholder, such as `x = ...` or `x = None`.
-    fingerprint: str = ""  # Equal for statements that differ only in comments and spacing.
+    canonical_text: str = ""  # Equal for statements that differ only in comments and spacing.
     declares: frozenset[str] = frozenset()  # The names in its `global` statements.
 
     @property
@@ -54,7 +54,7 @@ def with_effects_of_calls(uses: list[DataUse]) -> list[DataUse]:
     return [use if use.statement.is_definition else with_effects(use) for use in uses]
 
 
-def fingerprint(node: ast.AST) -> str:
+def canonical_text(node: ast.AST) -> str:
     """Return a text that is equal for code which differs only in comments and spacing."""
     with contextlib.suppress(*PARSE_ERRORS):
         return ast.dump(node)
@@ -79,7 +79,7 @@ def data_use_of(statement: Statement, node: object) -> DataUse:
         changes=changes,
         discards=frozenset(_discarded_by(node)),
         is_blank=statement.is_placeholder or _is_blank_assignment(node),
-        fingerprint=fingerprint(node),
+        fingerprint=canonical_text(node),
         declares=frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names),
     )
 

@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from tightbound.core.findings import Note
-from tightbound.core.submission.data_use import DataUse, fingerprint
+from tightbound.core.submission.data_use import DataUse, canonical_text
 from tightbound.core.submission.magics import RUN
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.reach import reach
@@ -74,7 +74,7 @@ class PlacedQuestions:
     def given(self) -> frozenset[str]:
         """The starter code's statements, nested ones too, each as a dump of its syntax tree."""
         nodes = (use.node for use in self.starter_program.data_uses if use.node)
-        return frozenset(map(fingerprint, find_all(ast.stmt, *nodes)))
+        return frozenset(map(canonical_text, find_all(ast.stmt, *nodes)))
 
     def has_line(self, text: str) -> bool:
         """Return True if the starter code has this line, apart from spacing and comments."""

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from types import ModuleType
 
-from tightbound.core.submission.source import Source, decode
+from tightbound.core.submission.source import Source, decode_source
 
 
 class Provided:
@@ -38,7 +38,9 @@ class Provided:
     @cached_property
     def sources(self) -> list[Source]:
         code = (name for name in self.names if name.endswith(".py"))
-        return [Source.of(name, decode(self.files[name]).replace("\r\n", "\n")) for name in code]
+        return [
+            Source.of(name, decode_source(self.files[name]).replace("\r\n", "\n")) for name in code
+        ]
 
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:

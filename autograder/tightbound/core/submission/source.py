@@ -51,7 +51,7 @@ class Source:
         return [*self.parts, *(part for parts in self.written_files.values() for part in parts)]
 
 
-def decode(data: bytes) -> str:
+def decode_source(data: bytes) -> str:
     """Return source code as text, by Python's rule for encodings. Bad bytes become U+FFFD."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):  # Notepad's "Unicode".
         return data.decode("utf-16", "replace")
@@ -63,7 +63,7 @@ def decode(data: bytes) -> str:
 
 def read_source(name: str, data: bytes) -> Source:
     """Return the code of a script or notebook, told apart by content. Raises NotSource."""
-    text = decode(data)
+    text = decode_source(data)
     if "\0" in text[:_BINARY_HEADER_CHARACTERS]:
         raise NotSource("not a text file")
     if re.match(r'\s*(<{7} .*\s*)?\{\s*("|\Z|<{7})', text):

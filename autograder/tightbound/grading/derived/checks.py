@@ -25,7 +25,7 @@ from tightbound.course.outline import names_used_by
 from tightbound.errors import KitFault
 from tightbound.grading.derived import variable_checks
 from tightbound.grading.derived.draws import INPUTS, DrawnCall, Draws, parts_of
-from tightbound.grading.derived.plans import calls_for, plan_for
+from tightbound.grading.derived.plans import calls_for, plan_checks
 from tightbound.grading.derived.selection import Selection
 from tightbound.grading.reference import Reference
 
@@ -51,7 +51,7 @@ class DerivedQuestion:
                 "give another score. Do not use `random` or `np.random`"
             )
         self.place = self.draws.place  # The file and line of its `inputs_for_` function.
-        self.plan = plan_for(self.draws, solutions.may_plot)
+        self.plan = plan_checks(self.draws, solutions.may_plot)
         self.selection = Selection(self.draws, self.plan)
 
     def hidden(self, seed: int, checker: Checker) -> Iterator[Check]:

@@ -48,7 +48,7 @@ class CheckPlan:
     doubts: list[str] = field(default_factory=list)  # What the author must settle.
 
 
-def plan_for(draws: Draws, may_plot: bool) -> CheckPlan:
+def plan_checks(draws: Draws, may_plot: bool) -> CheckPlan:
     """Run the reference on a few random inputs, and return what the checks should compare."""
     watched = [effects.PRINTED, effects.ARGUMENTS]
     watched += [effects.FIGURES, *figures.DETAILS] if may_plot else []

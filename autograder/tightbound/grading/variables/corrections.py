@@ -10,7 +10,7 @@ from tightbound.core.loading.snapshots import Correction
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.submission.places import Places
 from tightbound.grading.solutions import Solutions
-from tightbound.grading.variables.values import is_guessable, is_plain
+from tightbound.grading.variables.values import is_guessable, is_plain_data
 
 
 class Corrected(NamedTuple):
@@ -64,7 +64,7 @@ class Corrections:
             for name, other in places.work(question, through_earlier=True).earlier.items()
             if other in failed and other not in self._never_replaced(question)
             if (own := loaded.value_at(other, name)).status == "value"
-            if is_plain(own.value) and own.value is not ...
+            if is_plain_data(own.value) and own.value is not ...
         ]
         if not wrong:
             return None
@@ -102,7 +102,7 @@ class Corrections:
     def _correction(self, question: str, name: str, position: int) -> Iterator[Correction]:
         """Yield the right value or function to put in for one answer, if it can be sent."""
         solutions = self._solutions
-        if is_plain(value := solutions.value_at(question, name)):
+        if is_plain_data(value := solutions.value_at(question, name)):
             yield Correction(position, name, value)
         elif solutions.is_final_definition(question, name):
             parameters = None if solutions.is_class(name) else list(solutions.parameters(name))

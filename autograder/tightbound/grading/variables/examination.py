@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from tightbound.core.checking.compare import is_uniform
-from tightbound.core.checking.containers import kind_of
+from tightbound.core.checking.containers import kind_in_words
 from tightbound.core.findings import Line
 from tightbound.core.repair.candidates import Candidate, Candidates
 from tightbound.core.repair.edits import CONSTANT, NAME
@@ -23,7 +23,7 @@ from tightbound.core.running.session import Outcome, Stopped, unpacked
 from tightbound.core.submission.syntax import called_name
 from tightbound.grading.variables.likeness import Likeness, Wording
 from tightbound.grading.variables.rerun import FUNCTION, Noted, Rerun
-from tightbound.grading.variables.values import is_equal, is_guessable, is_plain
+from tightbound.grading.variables.values import is_equal, is_guessable, is_plain_data
 
 _CANDIDATES = 400
 _ENTRIES_SEARCHED = 10_000_000  # Each candidate copies the inputs, so large ones allow fewer.
@@ -43,7 +43,7 @@ class RightWork:
         self.wording = Wording(reference.places, question, name)
         self.variables = rerun.values_of_variables() if rerun.unit else []
         met = [*self.variables, *(rerun.values_of_expressions() if rerun.unit else [])]
-        self.values = [value, *(each.value for each in met if is_plain(each.value))]
+        self.values = [value, *(each.value for each in met if is_plain_data(each.value))]
 
 
 class VariableExamination:
@@ -62,11 +62,13 @@ class VariableExamination:
         """Record the code's intermediate values and, if `is_searched`, search for a fix."""
         if self._rerun.unit and self.operations:
             with contextlib.suppress(Stopped):
-                self._noted = [n for n in self._rerun.values_of_variables() if is_plain(n.value)]
+                self._noted = [
+                    n for n in self._rerun.values_of_variables() if is_plain_data(n.value)
+                ]
                 # Some edit or other gives a value such as 3 or True, so finding one shows nothing.
                 if (
                     is_searched
-                    and is_plain(self.right.value)
+                    and is_plain_data(self.right.value)
                     and not is_guessable(self.right.value)
                 ):
                     self.repair = self._search()
@@ -174,4 +176,4 @@ def _computes(node: ast.stmt | None) -> bool:
 
 def _form_of(value: Any) -> tuple[str, int]:
     """Return a value's kind and its number of axes."""
-    return kind_of(value), getattr(value, "ndim", int(isinstance(value, list)))
+    return kind_in_words(value), getattr(value, "ndim", int(isinstance(value, list)))

@@ -25,7 +25,7 @@ from tightbound.grading.variables import marks
 from tightbound.grading.variables.corrections import Carried, Corrections
 from tightbound.grading.variables.examination import RightWork, VariableExamination
 from tightbound.grading.variables.rerun import Rerun
-from tightbound.grading.variables.values import is_equal, is_guessable, is_plain
+from tightbound.grading.variables.values import is_equal, is_guessable, is_plain_data
 from tightbound.result import QuestionResult
 
 MarkFunction = Callable[[Attempt, Diagnosis, float], QuestionResult]
@@ -102,7 +102,7 @@ class PlacedGrader:
     def _has_the_right_operations(self, question: str, loaded: Loaded) -> bool:
         """Return True if each answer is data, made with half the reference's operations or more."""
         for name in self._solutions.placed.answers[question]:
-            if not is_plain(self._solutions.value_at(question, name)):
+            if not is_plain_data(self._solutions.value_at(question, name)):
                 return False
             own = set(Rerun(loaded, question, name).own_operations)
             right = set(self._right_work(question, name).operations)
@@ -175,7 +175,7 @@ class PlacedGrader:
                 wrong.append(name)
             elif readers and not any(trial.failure for trial in readers):
                 right.append(name)
-            elif is_plain(due):
+            elif is_plain_data(due):
                 (right if is_equal(got.value, due) else wrong).append(name)
             elif self._has_a_wrong_call(name, attempt):
                 wrong.append(name)

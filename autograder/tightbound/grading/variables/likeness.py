@@ -12,7 +12,7 @@ from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-from tightbound.core.submission.data_use import DataUse, fingerprint
+from tightbound.core.submission.data_use import DataUse, canonical_text
 from tightbound.core.submission.places import Places
 from tightbound.core.submission.syntax import called_name
 
@@ -121,7 +121,7 @@ def _is_worked_out(use: DataUse, starter: Iterable[DataUse]) -> bool:
             ast.Name(), _, ast.expr() as value
         ):
             examples = (getattr(each.node, "value", None) for each in starter)
-            is_copied = fingerprint(value) in map(fingerprint, filter(None, examples))
+            is_copied = canonical_text(value) in map(canonical_text, filter(None, examples))
             return not is_copied and any(map(_is_a_step, ast.walk(value)))
     return use.node is not None
 

@@ -14,7 +14,7 @@ from tightbound.core.repair.tracing import MAX_STEPS
 from tightbound.core.repair.units import Slot, Unit, applied, fill, is_read, units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Session
-from tightbound.core.submission.data_use import DataUse, fingerprint
+from tightbound.core.submission.data_use import DataUse, canonical_text
 from tightbound.core.submission.program import Program
 from tightbound.course.outline import first_line
 from tightbound.grading.given_code import own_parts
@@ -156,7 +156,7 @@ def _spells(text: str, step: DataUse) -> bool:
         [block] = ast.parse("if True:\n" + textwrap.indent(text, " ")).body
     except (SyntaxError, ValueError):
         return False
-    return list(map(fingerprint, getattr(block, "body", []))) == [step.fingerprint]
+    return list(map(canonical_text, getattr(block, "body", []))) == [step.fingerprint]
 
 
 def _copy_of(name: str) -> str:

@@ -17,7 +17,7 @@ _FEW_ENTRIES = 3  # So few small numbers, words or truth values can be hit by lu
 _SMALL_NUMBER = 100
 
 
-def is_plain(value: Any) -> bool:
+def is_plain_data(value: Any) -> bool:
     """Return True if a value is only data, which can be sent between processes."""
     return not wire.holds(value, Opaque)
 
@@ -33,7 +33,7 @@ def is_equal(got: Any, right: Any) -> bool:
 def is_guessable(value: Any) -> bool:
     """Return True for a value that wrong work may well give too, such as True, 3 or "b"."""
     entries = [entry for _, entry in itertools.islice(leaves(value), _FEW_ENTRIES + 1)]
-    return is_plain(value) and len(entries) <= _FEW_ENTRIES and all(map(_is_common, entries))
+    return is_plain_data(value) and len(entries) <= _FEW_ENTRIES and all(map(_is_common, entries))
 
 
 def _is_common(entry: Any) -> bool:

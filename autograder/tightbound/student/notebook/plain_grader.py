@@ -15,7 +15,7 @@ from tightbound.student import packing
 from tightbound.student.notebook.folder import work_of
 from tightbound.student.notebook.history import History
 from tightbound.student.notebook.replay import Replay
-from tightbound.student.notebook.results import CheckReport, StopCell, show
+from tightbound.student.notebook.results import CheckReport, StopCell, display_as
 from tightbound.student.notebook.screen import NotebookFile, OpenNotebook, is_on_colab
 from tightbound.student.release import Release, StudentWork
 from tightbound.student.review import Reviewer
@@ -98,7 +98,7 @@ class PlainGrader:
             importlib.import_module("google.colab.files").download(str(path))
         else:
             link, name = html.escape(path.as_posix()), html.escape(path.name)
-            show("text/html", f'<a href="{link}" download="{name}">Download {name}</a>')
+            display_as("text/html", f'<a href="{link}" download="{name}">Download {name}</a>')
 
     def _script(self) -> StudentWork | None:
         """Return the student's work in the assignment's .py file, or None if it cannot be read."""
@@ -129,7 +129,7 @@ class PlainGrader:
             raise StopCell(
                 f"Write one of these after %%{MAGIC}: {', '.join(self.release.written)}."
             )
-        show("text/markdown", cell)
+        display_as("text/markdown", cell)
 
 
 @contextlib.contextmanager

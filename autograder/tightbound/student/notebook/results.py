@@ -81,7 +81,7 @@ class CheckReport:
             yield wording.HIDDEN_REMAIN
 
 
-def show(kind: str, text: str) -> None:
+def display_as(kind: str, text: str) -> None:
     """Display text of a media type under the running cell."""
     from IPython.display import display
 

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.source import read_source
 from tightbound.student.notebook.history import CellRun, History, notebook_of
-from tightbound.student.notebook.results import StopCell, show
+from tightbound.student.notebook.results import StopCell, display_as
 from tightbound.student.release import Release
 from tightbound.student.written.cells import MAGIC
 
@@ -79,7 +79,7 @@ class OpenNotebook:
         code, deadline = secrets.token_hex(4), time.monotonic() + WAIT_SECONDS
         stamps = {path: _stamp(path) for path in self._files()}
         print(f"Saving ({code}). If this line stays, press Ctrl+S, or Cmd+S on a Mac.", flush=True)
-        show("application/javascript", _SAVE)
+        display_as("application/javascript", _SAVE)
         try:
             while time.monotonic() < deadline:
                 time.sleep(_SECONDS_BETWEEN_LOOKS)

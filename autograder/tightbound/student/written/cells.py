@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tightbound.core.submission.magics import exported_cells, is_exported
-from tightbound.core.submission.source import decode
+from tightbound.core.submission.source import decode_source
 from tightbound.student.written.links import Link, relinked
 from tightbound.student.written.sections import PLACEHOLDER
 
@@ -45,7 +45,7 @@ def notebook_answers(data: bytes) -> str:
     A script that was exported from a notebook gives its `%%written` cells.
     """
     try:
-        sections = _sections(_cells_in(decode(data)))
+        sections = _sections(_cells_in(decode_source(data)))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         return ""
     blocks = []

@@ -46,7 +46,9 @@ class Document(NamedTuple):
         return suffix_of(self.name)
 
 
-def collect(upload: Upload, decode: Callable[[bytes], str]) -> tuple[list[Document], list[str]]:
+def written_documents(
+    upload: Upload, decode: Callable[[bytes], str]
+) -> tuple[list[Document], list[str]]:
     """Return an upload's written-answer files, and the reason for each that is left out.
 
     A notebook's answers become one Markdown document. In the texts, each link to a file that is
