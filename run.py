@@ -66,6 +66,10 @@ def main(command: str = "--help", *rest: str) -> None:
     if sys.version_info < (3, 10):  # noqa: UP036
         sys.exit("tightbound needs Python 3.10 or later.")
     set_up("[dev]" if command in ("test", "test-systems", "lint", "benchmark") else "")
+    if command in ("test", "test-systems"):
+        # Each core has its own pytest, and the tests start Python thousands of times.
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if command == "test":
         python("-m", "pytest", "-n", "auto", *rest, cwd=ROOT)
     elif command == "test-systems":

@@ -71,7 +71,7 @@ def test_a_person_sees_the_score_and_each_cause():
         "line 47",
         "# right: ",
         "Mark: 50%",
-        "(fails 8 of 12 checks)",
+        "(fails 9 of 13 checks)",
         "old_faithful.csv",
     ):
         assert text in shown

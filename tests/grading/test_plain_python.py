@@ -229,3 +229,62 @@ def test_an_input_that_is_a_public_example_is_checked_too(tmp_path, wrap):
     assert any(not case.args[0] for case in examples)
     code = 'def sign_word(n):\n    return "plus" if np.sum(n) > 0 else "minus"'
     assert 0 < share(marked("sign_word", code, grader)) < 1
+
+
+LISTS = '''
+def routes(steps):
+    """For each place, the ways to reach it from place 0 by jumps of these lengths, up to 8."""
+    ways = [1] + [0] * 8
+    for place in range(1, 9):
+        for start in [place - step for step in steps if step <= place]:
+            ways[place] += ways[start]
+    return ways
+
+
+def inputs_for_routes(rng):
+    return (rng.permutation([1, 2, 3, 4, 5])[:3].tolist(),)
+
+
+def clock(seconds):
+    """Days, hours and minutes."""
+    days = seconds // 3600 // 24
+    hours = seconds // 3600 % 24
+    return [days, hours, seconds // 60 % 60]
+
+
+def inputs_for_clock(rng):
+    return rng.integers(10**6)
+
+
+def without_last(rows):
+    """The rows, each without its last entry."""
+    kept = [list(row) for row in rows]
+    for row in kept:
+        row.pop()
+    return kept
+
+
+def inputs_for_without_last(rng):
+    return (rng.integers(9, size=(3, 4)).tolist(),)
+'''
+
+
+@pytest.fixture(scope="module")
+def lists(tmp_path_factory):
+    return Grader(assignment(tmp_path_factory.mktemp("lists"), LISTS, "routes clock without_last"))
+
+
+@pytest.mark.parametrize(
+    "question, old, new, earned, line",
+    [
+        ("routes", "+= ways[start]", "+= 1", 0.5, "ways[place] += 1"),
+        ("clock", "% 24", "% 60", 0.5, "hours = seconds // 3600 % 60"),
+        ("without_last", "[list(row) for row in rows]", "rows[:]", 0.75, "row.pop()"),
+        ("without_last", "kept = [", "kept = rows\n    kept[:] = [", 0.75, "kept = rows"),
+    ],
+    ids=["an entry is due", "another of its numbers", "an inner list changes", "an alias"],
+)
+def test_a_fault_in_code_on_lists_is_shown(lists, question, old, new, earned, line):
+    assert LISTS.count(old) == 1
+    result = marked(question, LISTS.replace(old, new), lists)
+    assert (share(result), shown(result)) == (earned, [line])

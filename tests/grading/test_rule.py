@@ -271,3 +271,15 @@ def m_step(X, W):
     in_a_batch = grade_all(grader_of("hw2_em").assignment, [work, work], jobs=1)
     results = [marked("m_step", code), *(each.questions["m_step"] for each in in_a_batch)]
     assert [result.score for result in results] == [5, 5, 5]
+
+
+def test_of_several_lines_that_an_edit_mends_the_one_with_most_such_edits_is_shown():
+    code = """
+        def kl_divergence(Q, P):
+            kept = Q > 0
+            terms = Q[kept] * np.log(Q[kept] / P[kept])
+            total = np.sum(terms) * 0.5
+            return float(total)
+    """
+    result = marked("kl_divergence", code)
+    assert (share(result), shown(result)) == (0.5, ["total = np.sum(terms) * 0.5"])

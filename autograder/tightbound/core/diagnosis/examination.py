@@ -16,7 +16,7 @@ from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.messages import effects, wire
 from tightbound.core.messages.objects import is_drawn, script_in, watched_in, with_draws
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
-from tightbound.core.repair.edits import GUARD
+from tightbound.core.repair.edits import COPY, GUARD
 from tightbound.core.repair.patch_runner import PatchRunner
 from tightbound.core.repair.scope import Scope, Value
 from tightbound.core.repair.search import (
@@ -209,12 +209,12 @@ class Examination:
         rechecks = 0
         for each_round in candidates.in_rounds():
             while rechecks < _RECHECKS and (repairs := search.repairs(each_round)):
-                ranked = self._ranked(repairs)
-                for position, (rank, best) in enumerate(ranked[: _RECHECKS - rechecks]):
-                    rechecks += 1
-                    if self._passes_the_checks(best, fuel):
-                        self.repair = best
-                        self.rivals = [c for its, c in ranked[position + 1 :] if its == rank]
+                lines = self._by_line(repairs)
+                while lines and rechecks < _RECHECKS:
+                    rechecks, best = rechecks + 1, lines.pop(0)
+                    if self._passes_the_checks(best[0], fuel):
+                        self.repair = best[0]
+                        self.rivals = [other[0] for other in lines if len(other) == len(best)]
                         return
 
     def _search_for_a_guard(self) -> None:
@@ -263,23 +263,18 @@ class Examination:
                     return [case, *self.cases], taken
         return self.cases, steps
 
-    def _ranked(self, repairs: list[Candidate]) -> list[tuple[tuple[bool, int, bool], Candidate]]:
-        """Return one repair for each line, after its rank, the likeliest first.
-
-        A change of convention comes first, then the line that most repairs are on, and then the
-        line that first goes wrong.
-        """
+    def _by_line(self, repairs: list[Candidate]) -> list[list[Candidate]]:
+        """Group repairs by their line: that with the most first, or else the first to go wrong."""
         assert self.steps
         first_wrong = [each.node.lineno for each in self.steps.wrong[:1]]
         first_wrong.append(getattr(self.cases[0].call.outcome.value, "line", 0))
-        by_line: dict[tuple[str, int], list[Candidate]] = {}
-        for repair in sorted(repairs, key=lambda each: not each.edit.is_convention):
-            by_line.setdefault((repair.edit.unit.file, repair.edit.line), []).append(repair)
-        ranked = [
-            ((not each[0].edit.is_convention, -len(each), line not in first_wrong), each[0])
-            for (_, line), each in by_line.items()
-        ]
-        return sorted(ranked, key=lambda each: each[0])
+        # These seldom mend code by chance, so beside them no other repair counts.
+        conventions = [each for each in repairs if each.edit.is_convention]
+        copies = [each for each in repairs if each.edit.cause == COPY]
+        lines: dict[tuple[str, int], list[Candidate]] = {}
+        for repair in conventions or copies or repairs:
+            lines.setdefault((repair.edit.unit.file, repair.edit.line), []).append(repair)
+        return sorted(lines.values(), key=lambda on: (-len(on), on[0].edit.line not in first_wrong))
 
     def _passes_the_checks(self, repair: Candidate, fuel: int) -> bool:
         """Return True if the edited code passes the question's real checks, run in full."""

@@ -15,11 +15,12 @@ from tightbound.core.diagnosis.calls import numbers_in
 from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
 from tightbound.core.findings import Line
+from tightbound.core.repair.data_flow import variable_under
 from tightbound.core.repair.search import Improvement
 from tightbound.core.repair.steps import Steps
 from tightbound.core.repair.units import Unit
 from tightbound.core.running.session import Stopped
-from tightbound.core.submission.syntax import called_name, mutated_by, root_name
+from tightbound.core.submission.syntax import called_name, mutated_by
 
 
 class Sign(NamedTuple):
@@ -131,7 +132,7 @@ def _aliases(units: list[Unit], file: str, line: int) -> Iterator[int]:
     """Yield the earlier lines that assign the variable which this line writes into."""
     for unit in (unit for unit in units if unit.file == file):
         nodes = (node for node in ast.walk(unit.node) if getattr(node, "lineno", 0) == line)
-        names = {root_name(target) for node in nodes for target in mutated_by(node)}
+        names = {variable_under(target) for node in nodes for target in mutated_by(node)}
         for statement in reversed(unit.statements):
             match statement:
                 case ast.Assign([ast.Name(name)]) if name in names and statement.lineno < line:

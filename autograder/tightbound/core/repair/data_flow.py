@@ -52,11 +52,14 @@ def written_by(statement: ast.stmt) -> Iterator[str]:
         case ast.Expr(ast.Call(ast.Attribute(ast.Name(name), "append" | "extend" | "insert"))):
             yield name
     for target in [] if isinstance(statement, ast.For) else targets_of(statement):
-        for each in getattr(target, "elts", [target]):
-            while isinstance(each, ast.Subscript):
-                each = unwrapped(each.value)
-            if isinstance(each, ast.Name):
-                yield each.id
+        yield from filter(None, map(variable_under, getattr(target, "elts", [target])))
+
+
+def variable_under(node: ast.AST) -> str:
+    """Return the variable that an expression such as `table[i][j]` indexes, or ""."""
+    while isinstance(node := unwrapped(node), ast.Subscript):
+        node = node.value
+    return node.id if isinstance(node, ast.Name) else ""
 
 
 def data_nodes(node: ast.AST) -> Iterator[ast.AST]:

@@ -39,8 +39,8 @@ _COMPARISONS: dict[type, list[type]] = {
     ast.NotIn: [ast.In, ast.NotEq],
 }
 _CONFUSED_WORDS = [
-    each.split(",")
-    for each in ["inner,left,right,outer", "first,last", "any,all", "sum,mean,count,size", ", "]
+    group.split("/")
+    for group in "inner/left/right/outer|first/last|any/all|sum/mean/count/size|/ /,/, ".split("|")
 ]
 _LARGEST_GUARD = 0.02  # A smaller constant is taken for a guard, such as a ridge.
 

@@ -140,7 +140,7 @@ def _substitutes(site: Site, value: Value | None, scope: Scope) -> Versions:
 
 
 def _other_integers(site: Site, scope: Scope) -> Versions:
-    """Yield sizes, neighbours of counters and the code's other literals, for a whole number."""
+    """Yield sizes, counters, entries and the code's other literals, to try for a whole number."""
     node = site.node
     yield from ((kinds.NAME, size) for size in _sizes(node, scope))
     if not scope.has_arrays and (isinstance(node, ast.Constant) or site.slot.field == "slice"):
@@ -149,6 +149,11 @@ def _other_integers(site: Site, scope: Scope) -> Versions:
     if isinstance(node, ast.Constant):  # Those up to 2 are tried for every constant.
         others = (number for number in scope.integers if 2 < number != node.value)
         yield from ((kinds.CONSTANT, altered(node, value=number)) for number in others)
+    if isinstance(node, ast.Constant) and site.slot.field == "value" and not scope.has_arrays:
+        counters = scope.counters.get(site.statement, ())  # As `+= 1` for `+= ways[i - 1]`.
+        for table, counter in itertools.product(scope.holding("list", "dict"), counters):
+            entries = f"{table}[{counter}]", f"{table}[{counter} - 1]"
+            yield from ((kinds.NAME, statement_of(text, node).value) for text in entries)
 
 
 def terms_left_out(site: Site, scope: Scope) -> Versions:

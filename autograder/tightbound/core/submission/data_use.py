@@ -79,7 +79,7 @@ def data_use_of(statement: Statement, node: object) -> DataUse:
         changes=changes,
         discards=frozenset(_discarded_by(node)),
         is_blank=statement.is_placeholder or _is_blank_assignment(node),
-        fingerprint=canonical_text(node),
+        canonical_text=canonical_text(node),
         declares=frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names),
     )
 

@@ -52,7 +52,7 @@ class PlacedQuestions:
     def note_given_code(self, program: Program) -> Program:
         """Record which of a program's statements are unchanged starter code, and return it."""
         uses = enumerate(program.data_uses if self.has_given_code else ())
-        program.given = {index for index, use in uses if use.fingerprint in self.given}
+        program.given = {index for index, use in uses if use.canonical_text in self.given}
         return program
 
     def as_graded(self, program: Program) -> Program:
@@ -91,7 +91,7 @@ class PlacedQuestions:
         """For each question, the starter code's statements below the line that grades it."""
         starter = Places(self.starter_program, PlacedQuestions())
         return {
-            question: frozenset(use.fingerprint for use in starter.main[position:])
+            question: frozenset(use.canonical_text for use in starter.main[position:])
             for position, question in starter.marks
         }
 
@@ -160,7 +160,7 @@ class Places:
 
     def is_own(self, use: DataUse) -> bool:
         """Return True if a statement is the student's: neither starter code nor a placeholder."""
-        return not use.is_blank and use.fingerprint not in self.questions.given
+        return not use.is_blank and use.canonical_text not in self.questions.given
 
     def _settled(self, question: str, name: str) -> int:
         """Return the position just after the last write of a variable before it is graded."""
@@ -340,7 +340,7 @@ class Places:
             has_own_work = any(self.is_own(self.main[each]) for each in run)
             is_a_new_start = (
                 (has_moved_on and not is_shared)
-                or (has_own_work and use.fingerprint in given_later)
+                or (has_own_work and use.canonical_text in given_later)
                 or (has_own_work and is_reused and self._starts_afresh(name, position, run))
                 or name in use.discards
             )

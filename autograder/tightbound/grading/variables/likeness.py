@@ -41,9 +41,9 @@ class Wording:
         self.spots = list(self._spots(steps))
         self.words = Counter(word for word, _, _ in self.spots)
         # A starter's statement that is gone was filled in, so its words earn no credit.
-        kept = {use.fingerprint for use in places.main}
+        kept = {use.canonical_text for use in places.main}
         written = {each for use in steps for each in use.writes}
-        filled = (use for use in starter if use.fingerprint not in kept and use.writes & written)
+        filled = (use for use in starter if use.canonical_text not in kept and use.writes & written)
         self.given = Counter(word for word, _, _ in self._spots(filled))
 
     def _spots(self, uses: Iterable[DataUse]) -> Iterator[tuple[Word, str, int]]:

@@ -156,7 +156,7 @@ def _spells(text: str, step: DataUse) -> bool:
         [block] = ast.parse("if True:\n" + textwrap.indent(text, " ")).body
     except (SyntaxError, ValueError):
         return False
-    return list(map(canonical_text, getattr(block, "body", []))) == [step.fingerprint]
+    return list(map(canonical_text, getattr(block, "body", []))) == [step.canonical_text]
 
 
 def _copy_of(name: str) -> str:
