@@ -74,7 +74,8 @@ def main(command: str = "--help", *rest: str) -> None:
         python("-m", "pytest", "-n", "auto", *rest, cwd=ROOT)
     elif command == "test-systems":
         # A file's tests stay together, because they share a machine that is slow to set up.
-        spread = ["-n", "auto", "--dist", "loadfile"]
+        # They often wait for it, so one more process than cores keeps the cores busy.
+        spread = ["-n", str((os.cpu_count() or 1) + 1), "--dist", "loadfile"]
         python("-m", "pytest", *spread, *rest or ["tests/systems"], cwd=ROOT)
     elif command == "lint":
         lint()

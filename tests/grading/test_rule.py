@@ -145,6 +145,17 @@ def test_a_weak_attempt_earns_the_partial_share(question, body, reason):
     assert (share(result), result.is_estimate) == (0.35, True) and reason in result.credit
 
 
+def test_work_that_stops_half_way_is_an_attempt():
+    code = """
+        def pca_eig(X, k):
+            centred = X - X.mean(axis=0)
+            Sigma = centred.T @ centred / len(X)
+            values, vectors = np.linalg.eigh(Sigma)
+            order = np.argsort(values)
+    """
+    assert share(marked("pca_eig", code, "hw3_pca")) == 0.35
+
+
 def test_a_lambda_with_two_faults_is_an_attempt():
     code = "elbo = lambda log_p, Q: np.mean(Q * (log_p + np.log(Q)))"
     assert share(marked("elbo", code)) == 0.35
@@ -169,11 +180,6 @@ def test_a_lambda_with_two_faults_is_an_attempt():
         ("kmeans_pp_init", "return X[:k]"),
         ("encoder_gradients", "return np.maximum(mu, eps), np.sort(np.fmin(grad_z, log_var))"),
         ("vae_elbo", "return np.ptp(np.vstack([X, X_hat])) * np.median([mu, log_var]) + sigma2"),
-        (
-            "vae_elbo",
-            "gaps = X - X_hat\n    squares = gaps**2\n    kl = np.exp(log_var) + mu**2\n"
-            "    return np.median(np.sort(X)) * len(squares) * len(kl) / sigma2",
-        ),
     ],
 )
 def test_no_work_earns_nothing_and_gets_no_line_or_praise(question, body):

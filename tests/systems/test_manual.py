@@ -15,9 +15,10 @@ from support import REFERENCE, write_files, zipped
 from tightbound.course.files import BUNDLED
 
 PAGES = [BUNDLED / "README.md", *sorted((BUNDLED / "docs").glob("*.md"))]
-# Left out: set-up, the long runs, and the walk-through that test_authoring.py follows.
+# Left out: set-up, the long runs, and what test_authoring.py and test_verified.py run.
 COMMAND = re.compile(
-    r"^(?: {4})?((?:tightbound |otter run|python assign|python3 run.py grade)(?!.*(?:hw7|200)).*)$",
+    r"^(?: {4})?((?:tightbound |otter run|python assign|python3 run.py grade)"
+    r"(?!.*(?:hw7|200|verify hw4)).*)$",
     re.MULTILINE,
 )
 COMMANDS = {page.name: COMMAND.findall(page.read_text("utf-8")) for page in PAGES}

@@ -18,8 +18,8 @@ level or a share of its own. The first of these that holds decides:
 Changing an argument as well is a second fault: convention then becomes slip, and slip partial.
 
 Work is what a decoy lacks. A decoy is code that would suit any question, such as a constant or
-the mean of an argument. Work is being right on more inputs than any decoy, or using the arguments
-and sharing intermediate values or operations with a right solution. `Evidence` looks for these.
+the mean of an argument. Work is being right on more inputs than any decoy, or sharing enough
+operations and intermediate values with a right solution. `Evidence` looks for these.
 """
 
 from __future__ import annotations

@@ -6,7 +6,7 @@ import ast
 import functools
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tightbound.core.diagnosis.operations import operation_nodes
 from tightbound.core.repair.data_flow import is_a_size, written_by
@@ -67,7 +67,8 @@ class _Inputs:
                 self._note(node, unit.name, helpers)
                 if isinstance(node, ast.arguments) and unit.name == function:
                     self._positions = self._positions or {a.arg: i for i, a in enumerate(node.args)}
-        self._of_variable = functools.cache(lambda name: self._search(ast.Name(name)))
+        self._assigned_to = functools.cache(lambda name: self._outermost(self._values[name]))
+        self._of_variable = functools.cache(self._behind)
 
     def _note(self, node: ast.AST, owner: str, helpers: dict[str, ast.FunctionDef]) -> None:
         match node:
@@ -85,20 +86,28 @@ class _Inputs:
 
     def among(self, *nodes: ast.AST) -> set[int | str]:
         """Return the argument positions and the operations that these expressions come from."""
-        found = (self._of_variable(n.id) if type(n) is ast.Name else self._search(n) for n in nodes)
-        return set().union(*found)
+        operations, variables = self._outermost(nodes)
+        return set[int | str](operations).union(*map(self._of_variable, variables))
 
-    def _search(self, root: ast.AST) -> set[int | str]:
+    def _behind(self, variable: str) -> set[int | str]:
         found: set[int | str] = set()
-        pending, seen = [root], set[str]()
+        pending, seen = [variable], {variable}
+        while pending:
+            operations, variables = self._assigned_to(pending.pop())
+            found |= operations
+            pending += variables - seen
+            seen |= variables
+        return found.union(self._positions[name] for name in seen if name in self._positions)
+
+    def _outermost(self, nodes: Iterable[ast.AST]) -> tuple[set[str], set[str]]:
+        """Return the operations and variables in expressions, but none inside an operation."""
+        operations, variables, pending = set(), set(), list(nodes)
         while pending:
             node = pending.pop()
-            if self._operations.get(node, "index") not in _PASSING_ON:
-                found.add(self._operations[node])
-            elif isinstance(node, ast.Name) and node.id not in seen:
-                seen.add(node.id)
-                found.update([self._positions[node.id]] if node.id in self._positions else [])
-                pending += self._values[node.id]
+            if node in self._operations and self._operations[node] not in _PASSING_ON:
+                operations.add(self._operations[node])
+            elif isinstance(node, ast.Name):
+                variables.add(node.id)
             elif not is_a_size(node):
                 pending += ast.iter_child_nodes(node)
-        return found
+        return operations, variables

@@ -16,7 +16,7 @@ from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.messages import effects, wire
 from tightbound.core.messages.objects import is_drawn, script_in, watched_in, with_draws
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
-from tightbound.core.repair.edits import COPY, GUARD
+from tightbound.core.repair.edits import CALL, COPY, GUARD
 from tightbound.core.repair.patch_runner import PatchRunner
 from tightbound.core.repair.scope import Scope, Value
 from tightbound.core.repair.search import (
@@ -270,9 +270,9 @@ class Examination:
         first_wrong.append(getattr(self.cases[0].call.outcome.value, "line", 0))
         # These seldom mend code by chance, so beside them no other repair counts.
         conventions = [each for each in repairs if each.edit.is_convention]
-        copies = [each for each in repairs if each.edit.cause == COPY]
+        specific = [each for each in repairs if each.edit.cause in (COPY, CALL)]
         lines: dict[tuple[str, int], list[Candidate]] = {}
-        for repair in conventions or copies or repairs:
+        for repair in conventions or specific or repairs:
             lines.setdefault((repair.edit.unit.file, repair.edit.line), []).append(repair)
         return sorted(lines.values(), key=lambda on: (-len(on), on[0].edit.line not in first_wrong))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from collections import Counter
 from collections.abc import Iterator
 
 from tightbound.core.repair.data_flow import data_nodes, written_by
@@ -29,22 +28,19 @@ def lost_values(unit: Unit) -> Iterator[ast.stmt]:
 
 
 def without_dead_ends(unit: Unit) -> Unit:
-    """Return a copy of a definition without the assignments whose values come to nothing."""
-    reads, live = _reads_in(unit.node), []
-    for each in reversed(unit.statements):
+    """Return a definition without its assignments to variables that it ignores, but for size.
+
+    The steps that lead to such a variable stay, since they may be work that was left half done.
+    """
+    names = (node for node in data_nodes(unit.node) if isinstance(node, ast.Name))
+    read = {name.id for name in names if isinstance(name.ctx, ast.Load)}
+
+    def is_dead(each: ast.stmt) -> bool:
         is_local = isinstance(each, ast.Assign) and each is not unit.node
         only_names = is_local and not any(map(mutated_by, ast.walk(each)))
-        if only_names and not any(reads[name] for name in _names(each, ast.Store)):
-            reads.subtract(_reads_in(each))
-        else:
-            live.append(each)
-    return unit.with_only(live[::-1])
+        return only_names and read.isdisjoint(_names(each, ast.Store))
 
-
-def _reads_in(tree: ast.AST) -> Counter[str]:
-    """Count how often each variable is read for more than its size."""
-    names = (node for node in data_nodes(tree) if isinstance(node, ast.Name))
-    return Counter(name.id for name in names if isinstance(name.ctx, ast.Load))
+    return unit.with_only([each for each in unit.statements if not is_dead(each)])
 
 
 def unchanging_steps(unit: Unit) -> Iterator[ast.stmt]:
