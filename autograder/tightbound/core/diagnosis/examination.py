@@ -214,7 +214,7 @@ class Examination:
                     rechecks, best = rechecks + 1, lines.pop(0)
                     if self._passes_the_checks(best[0], fuel):
                         self.repair = best[0]
-                        self.rivals = [other[0] for other in lines if len(other) == len(best)]
+                        self.rivals = [other[0] for other in lines if _rank(other) == _rank(best)]
                         return
 
     def _search_for_a_guard(self) -> None:
@@ -264,17 +264,16 @@ class Examination:
         return self.cases, steps
 
     def _by_line(self, repairs: list[Candidate]) -> list[list[Candidate]]:
-        """Group repairs by their line: that with the most first, or else the first to go wrong."""
+        """Group repairs by their line, the likeliest first. Ties go to the first to go wrong."""
         assert self.steps
         first_wrong = [each.node.lineno for each in self.steps.wrong[:1]]
         first_wrong.append(getattr(self.cases[0].call.outcome.value, "line", 0))
-        # These seldom mend code by chance, so beside them no other repair counts.
-        conventions = [each for each in repairs if each.edit.is_convention]
-        specific = [each for each in repairs if each.edit.cause in (COPY, CALL)]
-        lines: dict[tuple[str, int], list[Candidate]] = {}
-        for repair in conventions or specific or repairs:
-            lines.setdefault((repair.edit.unit.file, repair.edit.line), []).append(repair)
-        return sorted(lines.values(), key=lambda on: (-len(on), on[0].edit.line not in first_wrong))
+        lines: dict[tuple[int, str, int], list[Candidate]] = {}
+        for each in repairs:
+            lines.setdefault((_luck(each), each.edit.unit.file, each.edit.line), []).append(each)
+        return sorted(
+            lines.values(), key=lambda on: (_rank(on), on[0].edit.line not in first_wrong)
+        )
 
     def _passes_the_checks(self, repair: Candidate, fuel: int) -> bool:
         """Return True if the edited code passes the question's real checks, run in full."""
@@ -296,6 +295,16 @@ class Examination:
         calls = (call for trial in passed for call in trial.calls)
         self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
         return True
+
+
+def _luck(repair: Candidate) -> int:
+    """Return how easily this kind of edit mends code by chance, from 0 to 2."""
+    return 0 if repair.edit.is_convention else 1 if repair.edit.cause in (COPY, CALL) else 2
+
+
+def _rank(on_a_line: list[Candidate]) -> tuple[int, int]:
+    """Return a sort key for a line's repairs, which is lowest for many of a telling kind."""
+    return _luck(on_a_line[0]), -len(on_a_line)
 
 
 def is_endless(outcome: Outcome) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import functools
 from collections import deque
 from collections.abc import Sequence
 from typing import Any
@@ -25,15 +26,17 @@ def copied(args: Sequence[Any]) -> list[Any]:
 
 def frozen(value: Any) -> Any:
     """Return the value with arrays, lists, dicts and sets that raise ValueError if written into."""
+    kind: type = type(value)
     if isinstance(value, np.ndarray):
         value.flags.writeable = False
-    elif type(value) is dict:
+    elif kind is dict:
         return _read_only(dict)(zip(value, map(frozen, value.values()), strict=True))
-    elif type(value) in (list, tuple, set):
-        return _read_only(type(value))(map(frozen, value))
+    elif kind in (list, tuple, set):
+        return _read_only(kind)(map(frozen, value))
     return value
 
 
+@functools.cache
 def _read_only(kind: type) -> type:
     def refuse(*_: Any, **__: Any) -> None:
         raise ValueError("an argument is read-only")

@@ -39,8 +39,11 @@ _COMPARISONS: dict[type, list[type]] = {
     ast.NotIn: [ast.In, ast.NotEq],
 }
 _CONFUSED_WORDS = [
-    group.split("/")
-    for group in "inner/left/right/outer|first/last|any/all|sum/mean/count/size|/ /,/, ".split("|")
+    ["inner", "left", "right", "outer"],
+    ["first", "last"],
+    ["any", "all"],
+    ["sum", "mean", "count", "size"],
+    ["", " ", ",", ", "],
 ]
 _LARGEST_GUARD = 0.02  # A smaller constant is taken for a guard, such as a ridge.
 
