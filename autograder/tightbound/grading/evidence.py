@@ -13,7 +13,7 @@ import numpy as np
 
 from tightbound.core.checking.compare import close, is_uniform
 from tightbound.core.diagnosis.calls import arrays_in, is_random, numbers_in
-from tightbound.core.diagnosis.examination import Examination
+from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import without_dead_ends
 from tightbound.core.diagnosis.operations import operations_in, unread_parameters
 from tightbound.core.findings import Cause
@@ -105,8 +105,9 @@ class Evidence:
         """The reason, worded for the student, why the function counts as real work, or ""."""
         if not self._cases:
             return ""
-        gives_values = self._cases[0].call.outcome.status == "value"
-        if self._is_short and self.has_stock_results and gives_values:
+        outcome = self._cases[0].call.outcome
+        meets_an_error = outcome.status == "raised" and not is_endless(outcome)
+        if self._is_short and self.has_stock_results and not meets_an_error:
             return ""
         return (
             self._work_in_its_outputs() or self._work_on_some_inputs() or self._work_in_its_code()
