@@ -33,7 +33,7 @@ def best_attempt(
     can_reload = loaded.reloads_quickly and not loaded.allowance.is_used_up
     # A worker that has met no hidden input cannot show one. It then serves the second tries too.
     is_fresh = can_reload and small_cases and best.ran
-    small = try_small_cases(checker, loaded, best, fresh=True) if is_fresh else []
+    small = try_small_cases(checker, loaded, best, is_hidden=True) if is_fresh else []
     if was_used and best.may_be_unfair and loaded.reloads_quickly:
         others.insert(0, first)
         checker.session_for(loaded, first, fresh=not is_fresh)
@@ -47,7 +47,7 @@ def best_attempt(
             if passed_share(again) > passed_share(best):
                 best = again
                 is_wanted = is_fresh and best.failed and loaded.reloads_quickly
-                small = try_small_cases(checker, loaded, best, fresh=True) if is_wanted else []
+                small = try_small_cases(checker, loaded, best, is_hidden=True) if is_wanted else []
     return best, small
 
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tightbound.core.checking.compare import close, is_uniform
-from tightbound.core.diagnosis.calls import arrays_in, is_random, numbers_in
+from tightbound.core.diagnosis.calls import arrays_in, is_random
 from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import without_dead_ends
 from tightbound.core.diagnosis.operations import operations_in, unread_parameters
@@ -31,13 +31,13 @@ from tightbound.grading.derived.partly_right import (
     right_effect,
 )
 from tightbound.grading.given_code import own_parts
+from tightbound.grading.guessing import Guesses
 from tightbound.grading.similarity import Feature, features_of, similarity
 from tightbound.grading.solutions import Solutions
 
 _ONE_LINER = 4  # Code with at most this many operations may be a generic one-liner.
 _LONG = 10  # Operations. Code of this length is seldom right on any input by luck.
 _QUESTIONS_KEPT = 200  # More than any assignment has.
-_GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers.
 # Code shows work if its similarity to a solution, with these amounts added, reaches `_ENOUGH`.
 # They follow a logistic regression on model-labelled attempts and non-answers.
 _ENOUGH = 0.25
@@ -61,6 +61,12 @@ class Evidence:
     def is_mended(self) -> bool:
         """True if one small edit fixes the function, unless it is one generic operation."""
         return bool(self.found.repair) and (len(self.operations) > 1 or not self.has_stock_results)
+
+    @property
+    def fails_few_inputs(self) -> bool:
+        """True if the function fails far fewer of the ordinary inputs than any guess does."""
+        found = self.found
+        return found.cases_show_each_failure and self._guesses.fail_far_more_than(found.all_cases)
 
     def also_changes_an_argument(self, mistakes: Sequence[Cause]) -> bool:
         """Return True if the function modifies an argument, as a fault apart from its main one."""
@@ -115,12 +121,16 @@ class Evidence:
 
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
-        passing = sum(case.passes for case in self._cases)
+        cases = self.found.all_cases
+        passing = sum(case.passes for case in cases)
         is_long = self._is_long and not self._left_out
-        if self._beats_the_decoys(passing) or (passing and is_long and not self.has_stock_results):
+        if self._beats_guessing(passing) or (passing and is_long and not self.has_stock_results):
             return "it is right on some of the ordinary inputs"
-        mended = max((each.mended_cases for each in self.found.improvements), default=0)
-        if not self._left_out and not self._is_short and self._beats_the_decoys(passing + mended):
+        # Edits are tried on a sample of the failing inputs.
+        in_the_sample = max((each.mended_cases for each in self.found.improvements), default=0)
+        share = in_the_sample and in_the_sample / sum(not case.passes for case in self._cases)
+        mended = share * (len(cases) - passing)
+        if not self._left_out and not self._is_short and self._beats_guessing(passing + mended):
             return "a small change makes it right on many of the ordinary inputs"
         return ""
 
@@ -211,20 +221,17 @@ class Evidence:
         decoys = self._decoys.of(self.found.function, len(args))
         return _numbers_of(map(self._decoys.outcomes(args), decoys))
 
-    def _beats_the_decoys(self, passing: int) -> bool:
-        """Return True if `passing` right inputs are clearly more than generic code gets right."""
-        if not passing:
-            return False
-        rights = [case.right for case in self._cases]
-        commonest = max(sum(self._agree(c, right) for c in self._cases) for right in rights)
-        if commonest == 1 and all(numbers_in(right).size > _GUESSABLE for right in rights):
-            commonest = 0
-        counts = (
-            sum(self._agree(case, outcome) for case, outcome in self._outcomes_of(decoy))
-            for decoy in self._applicable
-        )
-        best = max([commonest, *(count for count in counts if count < len(self._cases))])
-        return passing >= best + math.sqrt(best)
+    def _beats_guessing(self, passing: float) -> bool:
+        """Return True if `passing` right inputs are clearly more than a guess gets right."""
+        return bool(passing) and passing >= self._guessed + math.sqrt(self._guessed)
+
+    @cached_property
+    def _guesses(self) -> Guesses:
+        return Guesses(self.found.checker, self._decoys, self._applicable)
+
+    @cached_property
+    def _guessed(self) -> int:
+        return self._guesses.most_right(self.found.all_cases)
 
     @cached_property
     def _used_operations(self) -> list[str]:
@@ -268,9 +275,6 @@ class Evidence:
 
     def _outcomes_of(self, decoy: Decoy) -> Iterator[tuple[Case, Outcome]]:
         return zip(self._cases, (of(decoy) for of in self._decoy_outcomes), strict=True)
-
-    def _agree(self, case: Case, outcome: Outcome) -> bool:
-        return self.found.checker.agree(case.call, outcome, case.right)
 
     def _gives(self, decoy: Decoy) -> bool:
         agree = self.found.checker.agree

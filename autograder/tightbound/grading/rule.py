@@ -63,6 +63,7 @@ def _for_the_main_fault(mistakes: list[Cause], evidence: Evidence) -> Verdict:
     return (
         _for_no_answer(evidence)
         or _for_a_known_mistake(mistakes, evidence)
+        or _for_few_failures(evidence)
         or _for_one_edit(evidence)
         or _for_work_shown(evidence)
     )
@@ -97,6 +98,14 @@ def _for_a_known_mistake(mistakes: list[Cause], evidence: Evidence) -> Verdict |
     # A constant, or a random result, can equal a known mistake's by chance.
     is_telling = evidence.can_be_compared and not evidence.has_stock_results
     return known if is_telling or evidence.sign_of_work else None
+
+
+def _for_few_failures(evidence: Evidence) -> Verdict | None:
+    if not evidence.fails_few_inputs:
+        return None
+    # A wrong method, such as a greedy one, can be right on most inputs too. No edit mends that.
+    reason = "it is right on most inputs, and fails only a few"
+    return Verdict("convention", reason, is_estimate=not evidence.is_mended)
 
 
 def _for_one_edit(evidence: Evidence) -> Verdict | None:

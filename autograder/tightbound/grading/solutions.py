@@ -46,6 +46,7 @@ class Solutions(Reference):
         self.tolerance = assignment.tolerance.rtol, assignment.tolerance.atol
         self.mistakes_of = functools.cache(self._mistakes_of)
         self.small_cases = functools.cache(self._small_cases)
+        self.spare_cases = functools.cache(self._spare_cases)
         self._steps = functools.lru_cache(_REMEMBERED_TRACES)(
             lambda function, message, question: self._trace_right_solutions(
                 function, wire.decode(message)
@@ -141,8 +142,22 @@ class Solutions(Reference):
             return []
         if function in self._listed_cases:
             return [tuple(args) for args in self._listed_cases[function]]
-        calls = [call.args for call in self._public_calls(function)]
-        cases = sorted(filter(is_small_enough, calls), key=lambda args: len(wire.encode(args)))
+        return self._fit_to_show(function, self._public_calls(function))
+
+    def _spare_cases(self, function: str) -> list[tuple[Any, ...]]:
+        """Return more small inputs from `inputs_for_NAME`, for faults that the others miss."""
+        question = self.derived(function)
+        if not question or function in self.revealing or function in self._listed_cases:
+            return []
+        checker = Checker(self, self.forms)
+        with checker.in_the_course():
+            calls = question.spare_calls(checker)
+        return self._fit_to_show(function, [call for call in calls if call.function == function])
+
+    def _fit_to_show(self, function: str, calls: list[Call]) -> list[tuple[Any, ...]]:
+        """Return the calls' arguments that are small and have one right answer, smallest first."""
+        small = (call.args for call in calls if is_small_enough(call.args))
+        cases = sorted(small, key=lambda args: len(wire.encode(args)))
         checker = Checker(self, self.forms)
         for program in self.alternatives:  # Where right answers differ, a case shows no fault.
             with Loaded(program, LocalRunner(), self.functions) as loaded, checker.in_the_course():

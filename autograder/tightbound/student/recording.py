@@ -90,6 +90,9 @@ class Recording:
     def small_cases(self, function: str) -> list[tuple[Any, ...]]:
         return [tuple(entry.args) for entry in self.track(function).small]
 
+    def spare_cases(self, function: str) -> list[tuple[Any, ...]]:
+        return []
+
     def mistakes_of(self, function: str) -> list[KnownMistake]:
         causes = self.track(function).causes
         return [KnownMistake(str(i), Cause(*cause)) for i, cause in enumerate(causes, start=1)]

@@ -126,7 +126,8 @@ def _small_cases(grader: Grader) -> Iterator[str]:
         with grader.load(program, grader.in_process()) as loaded:
             for name in (name for name in grader.functions if name in grader.public):
                 with checker.in_the_course():
-                    small = next(wrong_small_calls(checker, loaded.start(), name), None)
+                    cases = lenient.small_cases(name)
+                    small = next(wrong_small_calls(checker, loaded.start(), name, cases), None)
                 if not small:
                     yield ""
                     continue

@@ -61,5 +61,8 @@ class Oracle(RightAnswers, Protocol):
     def small_cases(self, function: str) -> Sequence[tuple[Any, ...]]:
         """Return argument tuples that students may see and work by hand, the smallest first."""
 
+    def spare_cases(self, function: str) -> Sequence[tuple[Any, ...]]:
+        """Return many more such tuples, of which a student may see one. A release holds none."""
+
     def wrong_answers(self, variable: str) -> Sequence[tuple[Any, Cause]]:
         """Return the known wrong values of a self-check variable, each with its cause."""

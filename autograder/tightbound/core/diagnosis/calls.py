@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.check import BrokenChecks, Call, Trial
+from tightbound.core.checking.check import BrokenChecks, Call, Check, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.oracle import Oracle
@@ -51,9 +51,15 @@ def comparable_calls(trials: Iterable[Trial]) -> list[Call]:
 def calls_never_made(checker: Checker, trial: Trial) -> list[Call]:
     """Return the calls that a check would have made had it not failed, with the right results."""
     if trial.failure and trial.check.function and not any(map(is_random, trial.calls)):
-        with contextlib.suppress(BrokenChecks):
-            whole = checker.run(trial.check, _RightAnswers(checker.oracle), None, [])
-            return comparable_calls([Trial(trial.check, whole.calls[len(trial.calls) :])])
+        rest = calls_of_a_right_answer(checker, trial.check)[len(trial.calls) :]
+        return comparable_calls([Trial(trial.check, rest)])
+    return []
+
+
+def calls_of_a_right_answer(checker: Checker, check: Check) -> list[Call]:
+    """Return the calls that a check makes where every answer is the reference's."""
+    with contextlib.suppress(BrokenChecks):
+        return checker.run(check, _RightAnswers(checker.oracle), None, []).calls
     return []
 
 

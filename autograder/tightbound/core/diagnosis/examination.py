@@ -9,12 +9,13 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from tightbound.core.checking.check import Attempt, Call
+from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
-from tightbound.core.diagnosis.calls import calls_never_made, is_random, numbers_in, telling_calls
+from tightbound.core.diagnosis.calls import numbers_in
+from tightbound.core.diagnosis.cases import CaseRunner, size_of
 from tightbound.core.diagnosis.operations import operations_in
-from tightbound.core.messages import effects, wire
-from tightbound.core.messages.objects import is_drawn, script_in, watched_in, with_draws
+from tightbound.core.messages import effects
+from tightbound.core.messages.objects import script_in, watched_in
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
 from tightbound.core.repair.edits import CALL, COPY, GUARD
 from tightbound.core.repair.patch_runner import PatchRunner
@@ -34,10 +35,8 @@ from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.probes import kind_of
 from tightbound.core.running.session import Outcome, Session, Stopped
 
-_CALLS_A_CHECK = 6  # Each edit may be run on every input, so only so many of a check's are kept.
 _RECHECKS = 3  # Running the real checks is slow, so only so many edits get that far.
 _DOUBTED_STEPS = 3  # The first value that no solution has may just come from another method.
-_FEWER_DRAWS = (200, 400, 800, 1_600)  # Sample sizes to try, as fewer make the search quicker.
 # Code that has not ended by then is taken never to end.
 ENDLESS_STEPS = 50_000
 _SPARE_STEPS_WITH_ARRAYS = 10_000
@@ -71,7 +70,9 @@ class Examination:
         self.units = units_of(
             loaded.program, self.function, attempt.replaced, tuple(trusted), self.displays
         )
-        self.cases: list[Case] = []  # The first is the smallest that fails.
+        self.all_cases: list[Case] = []  # The checks' inputs, in their order.
+        self.cases: list[Case] = []  # A sample of those. The first is the smallest that fails.
+        self.cases_show_each_failure = False  # Else a check asks for more than the right value.
         self.steps: Steps | None = None  # The right and wrong values on the first case.
         self.spectrum: dict[ast.stmt, float] = {}
         self.repair: Candidate | None = None
@@ -85,14 +86,15 @@ class Examination:
         """Rerun and trace the function, then search for a fix, briefly if only a line is needed."""
         with contextlib.suppress(Stopped):
             self.runner = PatchRunner(self._start(), self._restart, self.function, self.units)
+            self._unedited = CaseRunner(self.checker, self.runner, self.fuel, self.attempt.stalls)
             if self.attempt.stalls:  # The code may block where no step is counted.
                 self.runner.session.allow(self.loaded.allowance.seconds * _SHARE_AFTER_A_STALL)
-            self.cases = self._cases()
+            else:
+                self._allow_a_search()
+            self._run_the_cases()
             if not self.cases or not self.units:
                 return
-            allowance = self.loaded.allowance
-            least = 0 if allowance.is_used_up else _SEARCH_SECONDS
-            self.runner.session.allow(max(allowance.seconds, least))
+            self._allow_a_search()
             if not self.cases[0].passes:
                 self._trace()
                 self._search(is_for_a_line_alone)
@@ -114,6 +116,11 @@ class Examination:
         """True if the function only has to reach a score, by the reference's method or another."""
         return any(trial.check.is_bound for trial in self.attempt.trials)
 
+    def _allow_a_search(self) -> None:
+        allowance = self.loaded.allowance
+        least = 0 if allowance.is_used_up else _SEARCH_SECONDS
+        self.runner.session.allow(max(allowance.seconds, least))
+
     def _start(self, fresh: bool = False) -> Session:
         return self.checker.session_for(self.loaded, self.attempt.replaced, fresh=fresh)
 
@@ -126,54 +133,18 @@ class Examination:
         """The limit on execution steps for one call of the student's unedited function."""
         return ENDLESS_STEPS if self.attempt.stalls else MAX_STEPS
 
-    def _cases(self) -> list[Case]:
-        """Return the inputs to examine the function on, with its results, failing ones first."""
-        attempt, cases = self.attempt, []
+    def _run_the_cases(self) -> None:
+        attempt = self.attempt
         special = attempt.failed[:1] if attempt.passes_ordinary_checks else []
-        for trial in [*special, *attempt.ordinary]:
-            made = self._sample(telling_calls([trial]))
-            # Code that draws as the reference does can be compared with it, draw for draw.
-            cases += [self._case(c.args, None if is_random(c) else c.outcome) for c in made]
-            if self.units:
-                rest = calls_never_made(self.checker, trial)[: _CALLS_A_CHECK - len(made)]
-                cases += [self._case(call.args) for call in rest]
-        cases = [case for case in cases if case.right.status in ("value", "raised")]
-        if attempt.stalls and self.units:  # A counted run is the same on every machine.
-            cases = [case if case.passes else self._case(case.call.args) for case in cases]
-        cases = list(map(self._with_fewer_draws, cases))
-        return sorted(cases, key=lambda case: (case.passes, len(wire.encode(case.call.args))))
-
-    def _sample(self, calls: list[Call]) -> list[Call]:
-        """Return a few of a check's calls, among which is its last wrong one if it has any."""
-        answer, agree = self.checker.oracle.answer, self.checker.agree
-        for end in range(len(calls), _CALLS_A_CHECK - 1, -1):
-            last = calls[end - 1]
-            if not agree(last, last.outcome, answer(self.function, last.args)):
-                return calls[end - _CALLS_A_CHECK : end]
-        return calls[:_CALLS_A_CHECK]
-
-    def _with_fewer_draws(self, case: Case) -> Case:
-        """Return a random function's test case with only as many draws as show its fault."""
-        call, right = case.call, case.right
-        if not is_drawn(call.args) or not call.outcome.status == right.status == "value":
-            return case
-
-        def cut(times: int) -> Case:
-            got, due = (each._replace(value=each.value[:times]) for each in (call.outcome, right))
-            fewer = Call(call.function, with_draws(call.args, times), got)
-            return Case(fewer, due, self.checker.agree(fewer, got, due))
-
-        with contextlib.suppress(TypeError, LookupError):  # Student code can send any value.
-            for times in (n for n in _FEWER_DRAWS if n < len(right.value)):
-                # The fault must show in half of the draws, or many wrong edits would pass.
-                if cut(times // 2).passes == cut(times).passes == case.passes:
-                    return cut(times)
-        return case
-
-    def _case(self, args: tuple[object, ...], outcome: Outcome | None = None) -> Case:
-        call = Call(self.function, args, outcome or self.runner.unedited(args, self.fuel))
-        right = self.checker.oracle.answer(self.function, args)
-        return Case(call, right, self.checker.agree(call, call.outcome, right))
+        trials = [*special, *attempt.ordinary]
+        by_check = [self._unedited.of_check(trial) for trial in trials]
+        sampled = (case for cases in by_check for case in self._unedited.sample(cases))
+        self.cases = sorted(sampled, key=lambda case: (case.passes, size_of(case)))
+        self.all_cases = [case for cases in by_check for case in cases]
+        self.cases_show_each_failure = not any(
+            trial.failure and all(case.passes for case in cases)
+            for trial, cases in zip(trials, by_check, strict=True)
+        )
 
     @cached_property
     def tracer(self) -> Tracer:
@@ -192,7 +163,7 @@ class Examination:
     def _search(self, is_for_a_line_alone: bool) -> None:
         assert self.steps
         first, scopes = self.cases[0], self._scopes()
-        if self._case(first.call.args).passes:
+        if self._unedited.case(first.call.args).passes:
             return  # These definitions are not the ones that ran, so their lines mean nothing.
         has_arrays = any(scope.has_arrays for scope in scopes.values())
         spare = _SPARE_STEPS_WITH_ARRAYS if has_arrays else SPARE_STEPS
@@ -256,7 +227,7 @@ class Examination:
         steps, first = self.steps.trace.steps, self.cases[0].call.outcome
         if steps > _MANY_STEPS:
             for args in self.checker.oracle.small_cases(self.function):
-                before, case = self.runner.steps, self._case(args)
+                before, case = self.runner.steps, self._unedited.case(args)
                 taken = self.runner.steps - before
                 is_alike = case.call.outcome.status == first.status
                 if not case.passes and is_alike and (2 * taken < steps or is_endless(first)):

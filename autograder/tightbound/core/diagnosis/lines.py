@@ -16,6 +16,7 @@ from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
 from tightbound.core.findings import Line
 from tightbound.core.repair.data_flow import variable_under
+from tightbound.core.repair.edits import EARLY_RETURN, Edit
 from tightbound.core.repair.search import Improvement
 from tightbound.core.repair.steps import Steps
 from tightbound.core.repair.units import Unit
@@ -64,14 +65,26 @@ def faulty_lines(found: Examination) -> list[Line]:
     program = found.loaded.program
     if found.repair:
         edits = (each.edit for each in [found.repair, *found.rivals[:1]])
-        return list(filter(None, (program.line(e.unit.file, e.line, e.cause.hint) for e in edits)))
-    weights, hints = Counter[tuple[str, int]](), dict[tuple[str, int], str]()
+        hints = {_place_of(edit, found): edit.cause.hint for edit in edits}
+        return list(filter(None, (program.line(*place, hint) for place, hint in hints.items())))
+    weights, hints = Counter[tuple[str, int]](), {}
     for sign, file, line in sorted(set(_clues(found)), reverse=True):
         weights[file, line] += sign.weight
         hints.setdefault((file, line), sign.hint)
     likeliest = [place for place, _ in weights.most_common(2)]
     places = likeliest[:1] + [place for place in likeliest[1:] if weights[place] >= SECOND_LINE]
     return list(filter(None, (program.line(*place, hints[place]) for place in places)))
+
+
+def _place_of(edit: Edit, found: Examination) -> tuple[str, int]:
+    """Return an edit's file and line. For an early return, it is where the call ends without it."""
+    if edit.cause != EARLY_RETURN or not found.steps:
+        return edit.unit.file, edit.line
+    if (outcome := found.cases[0].call.outcome).status == "raised" and outcome.value.line:
+        return outcome.value.file, outcome.value.line
+    reached = (each for each in edit.unit.statements if each in found.steps.trace.reached)
+    returns = [each.lineno for each in reached if isinstance(each, ast.Return)]
+    return edit.unit.file, max(returns, default=edit.line)
 
 
 def _clues(found: Examination) -> Iterator[Clue]:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import functools
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
@@ -27,6 +29,7 @@ MAX_NUMBERS = 60  # Nobody works through more by hand.
 _MAX_CHARACTERS = 1_000  # Longer arguments, such as text, are too much to read in feedback.
 _TIME_SHARE = 0.1  # Of a question's time. These inputs are tiny.
 _MAX_MESSAGE, _MAX_RESULT, _MAX_PARTS = 120, 300, 10  # What fits into a few lines of feedback.
+_SPARES_KEPT = 3  # The smallest may fail for another reason than the one that is found.
 _CLEARLY = 0.01  # A relative difference that shows in a sum done by hand.
 
 
@@ -37,12 +40,14 @@ class SmallCall(NamedTuple):
     is_repeatable: bool
 
 
-def wrong_small_calls(checker: Checker, session: Session, function: str) -> Iterator[SmallCall]:
-    """Yield the calls on the course's small inputs that the student's function gets wrong.
+def wrong_small_calls(
+    checker: Checker, session: Session, function: str, cases: Sequence[tuple[Any, ...]]
+) -> Iterator[SmallCall]:
+    """Yield the calls on these small inputs that the student's function gets wrong.
 
     The student sees these results, so the worker must never have been given a hidden input.
     """
-    for args in filter(None, checker.oracle.small_cases(function)):
+    for args in filter(None, cases):
         call = Call(function, args, session.call(function, args))
         right = checker.oracle.answer(function, args)
         if call.outcome.changed or not checker.agree(call, call.outcome, right):
@@ -50,18 +55,26 @@ def wrong_small_calls(checker: Checker, session: Session, function: str) -> Iter
 
 
 def try_small_cases(
-    checker: Checker, loaded: Loaded, attempt: Attempt, fresh: bool = False
+    checker: Checker, loaded: Loaded, attempt: Attempt, is_hidden: bool = False
 ) -> list[SmallCall]:
-    """Return the small inputs that a failed function gets wrong, run in a new worker if `fresh`."""
+    """Return the small inputs that a failed function gets wrong.
+
+    After hidden checks they run in a new worker, and spare ones follow if all the others pass.
+    """
+    function, oracle = attempt.question, checker.oracle
     found: list[SmallCall] = []
-    if not checker.forms.variables_of(attempt.question) and attempt.ran:
+    if not checker.forms.variables_of(function) and attempt.ran:
         with contextlib.suppress(Stopped), checker.in_the_course():
-            session = checker.session_for(loaded, attempt.replaced, fresh=fresh)
+            session = checker.session_for(loaded, attempt.replaced, fresh=is_hidden)
             session.allow(loaded.allowance.seconds * _TIME_SHARE)
             if attempt.stalls:
-                units = units_of(loaded.program, attempt.question, attempt.replaced)
+                units = units_of(loaded.program, function, attempt.replaced)
                 session.patch([unit.patch() for unit in units], 0, ENDLESS_STEPS)
-            found.extend(wrong_small_calls(checker, session, attempt.question))
+            wrong_among = functools.partial(wrong_small_calls, checker, session, function)
+            found.extend(wrong_among(oracle.small_cases(function)))
+            if is_hidden and not found:
+                spares = wrong_among(oracle.spare_cases(function))
+                found.extend(itertools.islice(spares, _SPARES_KEPT))
     return found
 
 

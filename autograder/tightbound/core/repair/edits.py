@@ -52,6 +52,7 @@ PLACE = Cause("wrong-place", "It runs at the wrong moment. Check its indentation
 STATEMENT = Cause("extra-statement", "What it does is not wanted here.")
 UPDATE = Cause("update-left-out", "Something that should also happen here does not.")
 UNGUARDED = Cause("condition-left-out", "Should this happen in every case?")
+EARLY_RETURN = Cause("case-left-out", "A special case gets as far as this line, and goes wrong.")
 RESULT = Cause("result-lost", "Check what this gives back, and where that goes.")
 IMPORT = Cause("undefined-name", "It uses a name that is not defined. Which module is it from?")
 REBINDING = Cause("only-rebinds", "It makes a new array, and the returned one stays as it was.")

@@ -256,7 +256,8 @@ def guards(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iterator[l
             versions += [[statement_of(f"return {v}", statement), statement] for v in values]
         for then, *otherwise in versions if tests else []:
             branch = ast.copy_location(ast.If(one_of(tests), [then], otherwise), statement)
-            yield [Edit(kinds.UNGUARDED, unit, statement.lineno, [(place, branch)])] * len(tests)
+            kind = kinds.EARLY_RETURN if otherwise else kinds.UNGUARDED
+            yield [Edit(kind, unit, statement.lineno, [(place, branch)])] * len(tests)
 
 
 def _missed_at(statement: ast.stmt, body: list[ast.stmt]) -> int:

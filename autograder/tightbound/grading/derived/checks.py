@@ -14,10 +14,11 @@ import numpy as np
 import pytest
 
 from tightbound import checks
-from tightbound.core.checking.check import Check
+from tightbound.core.checking.check import Call, Check
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import LARGEST_EXACT_INTEGER
 from tightbound.core.checking.habits import USE
+from tightbound.core.diagnosis.calls import calls_of_a_right_answer
 from tightbound.core.messages import dataframes, effects, printing, wire
 from tightbound.core.messages.errors import STANDARD_ERRORS
 from tightbound.core.messages.literals import imports_for, literal
@@ -72,6 +73,13 @@ class DerivedQuestion:
             function = _wrapping(same_seeds, groups[0][0].args)
             title = "equal seeds give equal results"
             yield Check(self.name, title, "invariant", function, place=self.place)
+
+    def spare_calls(self, checker: Checker) -> list[Call]:
+        """Return the calls that a check would make on the spare inputs, for use as small cases."""
+        if not (cases := self.selection.spares):
+            return []
+        function = self._on_cases(checker, cases, comparison_for(cases))
+        return calls_of_a_right_answer(checker, Check(self.name, "", "value", function))
 
     def margin(self, seed: int) -> Iterator[str]:
         """Yield a note that compares the reference's scores with the required one, if any."""

@@ -23,8 +23,8 @@ _SCORES_A_CHECK = 3  # Their mean must reach the bound, so that one unlucky data
 _REFUSALS = 10  # Inputs for each class of exception.
 _MAX_DRAWS, _MAX_FITS = 500, 10  # Tries, before the author is told that no input will do.
 # Code on text and whole numbers can be wrong on one input in twenty, where a wrong formula is wrong
-# on all. So each of its checks gets more draws, if a call is small and the reference brief.
-_MORE_DRAWS = 30
+# on all. So its checks share out more draws, if a call is small and the reference brief.
+_MORE_DRAWS = 120
 _SMALL_CALL, _BRIEF_CALL = 2_000, 3_000  # Bytes of arguments and result, and lines run.
 
 
@@ -57,14 +57,24 @@ class Selection:
         shown = {wire.encode(case.args) for case in self.examples}
         inputs, refused = self._draws.hidden_inputs(seed), list[DrawnCall]()
         groups = [self._group(inputs, shown, refused) for _ in range(HIDDEN_CHECKS)]
-        if self._are_cheap(groups[0]):
+        has_arrays = any(getattr(part, "ndim", 0) for part in parts_of(_values_of(groups[0])))
+        if not has_arrays and self._are_quick(groups[0]):
+            more = itertools.islice(self._draws.hidden_inputs(seed, stream=2), _MORE_DRAWS)
             taken = {wire.encode(case.args) for cases in groups for case in cases}
-            for number, case in enumerate(self._further(seed, taken)):
+            for number, case in enumerate(self._distinct(more, taken)):
                 (refused if case.error else groups[number % HIDDEN_CHECKS]).append(case)
         by_class: dict[str, list[DrawnCall]] = defaultdict(list)
         for case in refused:
             by_class[case.error].append(case)
         return groups, [case for cases in by_class.values() for case in cases[:_REFUSALS]]
+
+    @functools.cached_property
+    def spares(self) -> list[DrawnCall]:
+        """More inputs that do not depend on the seed. Feedback may show one that fails."""
+        if not self._are_quick(self.examples[:EXAMPLES]):
+            return []
+        inputs = itertools.islice(self._draws.public_inputs(), _MORE_DRAWS)
+        return list(self._distinct(inputs, {wire.encode(case.args) for case in self.examples}))
 
     def _run(self, args: tuple[Any, ...]) -> DrawnCall:
         return self._draws.run(args, self._plan.watch)
@@ -105,23 +115,24 @@ class Selection:
             "Draw more varied ones from rng, or write its checks by hand"
         )
 
-    def _are_cheap(self, cases: list[DrawnCall]) -> bool:
-        """Return True if these calls are quick, and have small values with no array or plot."""
-        if self._plan.is_random or self._plan.bound:
-            return False
-        values = [(case.args, dict(case.observed)) for case in cases]
+    def _are_quick(self, cases: list[DrawnCall]) -> bool:
+        """Return True if these calls have small values and no plot, and run few lines."""
         return (
-            effects.FIGURES not in self._plan.watch
-            and not any(getattr(part, "ndim", 0) for part in parts_of(values))
-            and all(len(wire.encode(value)) <= _SMALL_CALL for value in values)
+            not (self._plan.is_random or self._plan.bound or effects.FIGURES in self._plan.watch)
+            and all(len(wire.encode(value)) <= _SMALL_CALL for value in _values_of(cases))
             and all(self._draws.cost_of(c.args, _BRIEF_CALL).lines <= _BRIEF_CALL for c in cases)
         )
 
-    def _further(self, seed: int, taken: set[bytes]) -> Iterator[DrawnCall]:
-        """Yield extra hidden inputs with the reference's results, without repeating any."""
-        inputs = self._draws.hidden_inputs(seed, stream=2)
-        for args in itertools.islice(inputs, _MORE_DRAWS * HIDDEN_CHECKS):
+    def _distinct(
+        self, inputs: Iterator[tuple[Any, ...]], taken: set[bytes]
+    ) -> Iterator[DrawnCall]:
+        """Yield these inputs with the reference's results, without repeating any."""
+        for args in inputs:
             if (key := wire.encode(args)) not in taken:
                 taken.add(key)
                 with contextlib.suppress(KitFault):  # A rare input that the reference cannot take.
                     yield self._run(args)
+
+
+def _values_of(cases: list[DrawnCall]) -> list[Any]:
+    return [(case.args, dict(case.observed)) for case in cases]

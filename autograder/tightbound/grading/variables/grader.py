@@ -232,7 +232,7 @@ class PlacedGrader:
         ]
         own = FunctionAttempt(trials, function=name)
         is_shown = search and loaded.reloads_quickly and not loaded.is_corrected
-        small = try_small_cases(self._checker, loaded, own, fresh=True) if is_shown else []
+        small = try_small_cases(self._checker, loaded, own, is_hidden=True) if is_shown else []
         return self._mark_function(
             own, diagnose(self._checker, own, loaded if search else None, (), small), points
         )

@@ -1,0 +1,123 @@
+"""On drawn inputs, a missed special case earns the share for a convention, and is shown."""
+
+import pytest
+from authoring.courses import assignment
+from marks import marked, share, shown
+
+from tightbound.grading.grader import Grader
+
+SOLVED = '''
+import numpy as np
+
+
+def steepest(heights):
+    """The largest rise from one height to the next, or 0 if there is none."""
+    rises = [b - a for a, b in zip(heights, heights[1:])]
+    return max([0, *rises])
+
+
+def inputs_for_steepest(rng):
+    return (rng.integers(1000, size=rng.integers(15)).tolist(),)
+
+
+def is_round(n):
+    """Whether n ends in 0, or is 7."""
+    return n % 10 == 0 or n == 7
+
+
+def inputs_for_is_round(rng):
+    return 7 if rng.random() < 0.02 else rng.integers(10**6)
+
+
+def shares(counts):
+    """Each count over their sum, or zeros if that is 0."""
+    total = counts.sum()
+    return counts / total if total else np.zeros(len(counts))
+
+
+def inputs_for_shares(rng):
+    return rng.integers(1, 99, size=6) * (rng.random() > 0.2)
+
+
+class Shelf:
+    """Books. An empty shelf's tallest is 0."""
+
+    def __init__(self, heights):
+        self.heights = list(heights)
+
+    def add(self, height):
+        self.heights.append(height)
+        return sum(self.heights)
+
+    def tallest(self):
+        return max(self.heights, default=0)
+
+
+def inputs_for_Shelf(rng):
+    return rng.integers(1, 999, size=rng.integers(12)).tolist(), rng.integers(1, 99)
+
+
+def use_Shelf(Shelf, heights, new):
+    shelf = Shelf(heights)
+    return shelf.tallest(), [shelf.add(new + step) for step in range(6)]
+'''
+
+
+@pytest.fixture(scope="module")
+def grader(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("course")
+    return Grader(assignment(folder, SOLVED, "steepest is_round shares Shelf"))
+
+
+def graded(grader, question, old, new):
+    assert SOLVED.count(old) == 1
+    return marked(question, SOLVED.replace(old, new), grader)
+
+
+@pytest.mark.parametrize(
+    "question, old, new, earned",
+    [
+        ("steepest", "max([0, *rises])", "max(rises)", 0.75),
+        ("steepest", "b - a for", "a - b for", 0.5),
+        ("shares", " if total else np.zeros(len(counts))", "", 0.75),
+        ("Shelf", ", default=0", "", 0.75),
+        ("Shelf", "max(self.heights", "min(self.heights", 0.5),
+        ("is_round", "n % 10 == 0 or n == 7", "n < 0", 0),
+    ],
+    ids=[
+        "crashes on a short list",
+        "a slip that is right on a short list",
+        "NaN in an array",
+        "a method fails on a rare object",
+        "a method that is seldom called always fails",
+        "right on most inputs, as a constant is",
+    ],
+)
+def test_only_a_rare_failure_earns_the_share_for_a_convention(grader, question, old, new, earned):
+    result = graded(grader, question, old, new)
+    assert share(result) == earned
+    assert ("fails only a few" in result.credit) == (earned == 0.75)
+
+
+def test_a_rare_failure_that_no_edit_mends_is_an_estimate(grader):
+    body = "    if len(heights) == 5:\n        return 'five'\n    if len(heights) == 6 - 1:\n"
+    code = SOLVED.replace("    rises = [", f"{body}        return 'five'\n    rises = [")
+    result = marked("steepest", code.replace("== 5:", "in {5}:"), grader)
+    assert (share(result), result.is_estimate) == (0.75, True)
+
+
+def test_a_missing_guard_is_shown_at_the_line_that_raises_with_an_input_for_it(grader):
+    code = """
+        def steepest(heights):
+            best = 0
+            last = heights[0]
+            for height in heights:
+                best = max(best, height - last)
+                last = height
+            return best
+    """
+    result = marked("steepest", code, grader)
+    assert (share(result), result.is_estimate) == (0.75, False)
+    assert shown(result) == ["last = heights[0]"]
+    assert result.small_case.code == "heights = []\nsteepest(heights)"
+    assert ([],) not in grader.solutions.small_cases("steepest")
