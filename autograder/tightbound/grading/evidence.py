@@ -115,28 +115,28 @@ class Evidence:
         meets_an_error = outcome.status == "raised" and not is_endless(outcome)
         if self._is_short and self.has_stock_results and not meets_an_error:
             return ""
-        return (
-            self._work_in_its_outputs() or self._work_on_some_inputs() or self._work_in_its_code()
-        )
+        if (reason := self._work_in_its_outputs()) or len(self._used_operations) < 2:
+            return reason
+        return self._work_on_some_inputs() or self._work_in_its_code()
 
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
         cases = self.found.all_cases
         passing = sum(case.passes for case in cases)
-        is_long = self._is_long and not self._left_out
-        if self._beats_guessing(passing) or (passing and is_long and not self.has_stock_results):
+        is_own = not (self._left_out or self._is_short or self.has_stock_results)
+        if self._beats_guessing(passing) or (passing and is_own and self._is_long):
             return "it is right on some of the ordinary inputs"
         # Edits are tried on a sample of the failing inputs.
         in_the_sample = max((each.mended_cases for each in self.found.improvements), default=0)
         share = in_the_sample and in_the_sample / sum(not case.passes for case in self._cases)
         mended = share * (len(cases) - passing)
-        if not self._left_out and not self._is_short and self._beats_guessing(passing + mended):
+        if is_own and self._beats_guessing(passing + mended):
             return "a small change makes it right on many of the ordinary inputs"
         return ""
 
     def _work_in_its_code(self) -> str:
         """Return a reason for credit if the code has a right solution's values or operations."""
-        if len(self._used_operations) < 2 or self._is_made_like_another_question():
+        if self._is_made_like_another_question():
             return ""
         has_a_right_value = bool(self._right_values)
         score = self._similarity + sum(

@@ -57,8 +57,8 @@ class Selection:
         shown = {wire.encode(case.args) for case in self.examples}
         inputs, refused = self._draws.hidden_inputs(seed), list[DrawnCall]()
         groups = [self._group(inputs, shown, refused) for _ in range(HIDDEN_CHECKS)]
-        has_arrays = any(getattr(part, "ndim", 0) for part in parts_of(_values_of(groups[0])))
-        if not has_arrays and self._are_quick(groups[0]):
+        given = parts_of([case.args for case in groups[0]])
+        if not any(getattr(part, "ndim", 0) for part in given) and self._are_quick(groups[0]):
             more = itertools.islice(self._draws.hidden_inputs(seed, stream=2), _MORE_DRAWS)
             taken = {wire.encode(case.args) for cases in groups for case in cases}
             for number, case in enumerate(self._distinct(more, taken)):
@@ -117,9 +117,10 @@ class Selection:
 
     def _are_quick(self, cases: list[DrawnCall]) -> bool:
         """Return True if these calls have small values and no plot, and run few lines."""
+        values = ((case.args, dict(case.observed)) for case in cases)
         return (
             not (self._plan.is_random or self._plan.bound or effects.FIGURES in self._plan.watch)
-            and all(len(wire.encode(value)) <= _SMALL_CALL for value in _values_of(cases))
+            and all(len(wire.encode(value)) <= _SMALL_CALL for value in values)
             and all(self._draws.cost_of(c.args, _BRIEF_CALL).lines <= _BRIEF_CALL for c in cases)
         )
 
@@ -132,7 +133,3 @@ class Selection:
                 taken.add(key)
                 with contextlib.suppress(KitFault):  # A rare input that the reference cannot take.
                     yield self._run(args)
-
-
-def _values_of(cases: list[DrawnCall]) -> list[Any]:
-    return [(case.args, dict(case.observed)) for case in cases]
