@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 
 from tightbound.core.checking.checker import Checker
 from tightbound.core.diagnosis.calls import numbers_in
+from tightbound.core.messages import wire
 from tightbound.core.messages.objects import operations_of, script_in
 from tightbound.core.repair.search import Case
 from tightbound.core.running.session import Outcome
 from tightbound.grading.decoys import Decoy, Decoys
 
-_SCREENED = 12  # A guess that is wrong on so many inputs in a row is not tried on the rest.
+_SCREENED = 12  # A decoy that is wrong on so many inputs in a row is not tried on the rest.
 _GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers.
 # Markers mostly see a missed special case in code that fails this many times less than a guess.
 _FAR_MORE = 4
@@ -30,8 +31,8 @@ class Guesses:
 
     def most_right(self, cases: Sequence[Case]) -> int:
         """Return the most cases that one guess gets right. A decoy that gets all is no guess."""
-        constants = ([case.right] * len(cases) for case in cases[:_SCREENED])
-        commonest = max(self._count_right(cases, outcomes) for outcomes in constants)
+        results = (wire.encode(c.right.value) for c in cases if c.right.status == "value")
+        commonest = max(Counter(results).values(), default=0)
         if commonest == 1 and all(numbers_in(case.right).size > _GUESSABLE for case in cases):
             commonest = 0
         runs = [self._decoys.outcomes(case.call.args) for case in cases]
