@@ -288,3 +288,68 @@ def test_a_fault_in_code_on_lists_is_shown(lists, question, old, new, earned, li
     assert LISTS.count(old) == 1
     result = marked(question, LISTS.replace(old, new), lists)
     assert (share(result), shown(result)) == (earned, [line])
+
+
+READINGS = '''
+def runs(readings):
+    """The runs of readings between gaps, which are None, 98 or 99."""
+    found, run = [], []
+    for each in readings:
+        if each is not None and not (each == 98 or each == 99):
+            run = run + [each]
+        elif run:
+            found.append(run)
+            run = []
+    if run:
+        found.append(run)
+    return found
+
+
+def inputs_for_runs(rng):
+    return ([[None, 98, 99, 0, 0, 1, 2, 3][i] for i in rng.integers(8, size=9)],)
+
+
+def initials(words):
+    """The words, by their first letter."""
+    groups = {}
+    for word in words:
+        groups[word[0]] = groups.get(word[0], []) + [word]
+    return groups
+
+
+def inputs_for_initials(rng):
+    return (rng.choice(["fig", "fir", "yam", "yew", "oak"], size=4).tolist(),)
+
+
+def known(values):
+    """How many of the values are not NaN."""
+    return sum(1 for value in values if value == value)
+
+
+def inputs_for_known(rng):
+    return ([float("nan") if x < 0.4 else x for x in rng.random(9).tolist()],)
+'''
+
+
+@pytest.fixture(scope="module")
+def readings(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("readings")
+    return Grader(assignment(folder, READINGS, "runs initials known"))
+
+
+@pytest.mark.parametrize(
+    "question, old, new, line",
+    [
+        ("runs", "each is not None and", "each and", "if each and"),
+        ("runs", "or each == 99", "or 99", "or 99"),
+        ("runs", "\n    if run:\n        found.append(run)", "", "return found"),
+        ("initials", "+ [word]", "+ list(word)", "list(word)"),
+        ("known", "value == value", "value != np.nan", "np.nan"),
+    ],
+    ids=["0 is false", "a bare alternative", "the last run", "a list of letters", "NaN"],
+)
+def test_a_beginners_slip_is_mended_and_shown(readings, question, old, new, line):
+    assert READINGS.count(old) == 1
+    result = marked(question, f"import numpy as np\n{READINGS.replace(old, new)}", readings)
+    assert (share(result), result.is_estimate) == (0.5, False)
+    assert line in result.lines[0].code

@@ -10,10 +10,12 @@ level or a share of its own. The first of these that holds decides:
    solution that no small edit mends: nothing.
 3. Its outputs equal a known mistake's, and not by chance: that mistake's level. Where that is
    nothing and a small edit mends the function, the next step decides.
-4. One small edit, such as another sign or one more term, mends it: slip. If only a divisor, a
+4. It fails at most a quarter as many ordinary inputs as the best decoy, where an exception, None
+   or NaN counts half: convention. Unless a small edit mends it, that is an estimate.
+5. One small edit, such as another sign or one more term, mends it: slip. If only a divisor, a
    small added constant, a shape or the wording is wrong: convention.
-5. It shows work on this question: partial, as an estimate for staff to look at.
-6. Anything else: nothing. That is an estimate too, unless the code is a single operation.
+6. It shows work on this question: partial, as an estimate for staff to look at.
+7. Anything else: nothing. That is an estimate too, unless the code is a single operation.
 
 Changing an argument as well is a second fault: convention then becomes slip, and slip partial.
 

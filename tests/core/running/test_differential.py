@@ -5,11 +5,13 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 
 import nbformat
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from jupyter_client import AsyncKernelManager
 from nbclient import NotebookClient
 from support import notebook, write_files
 
@@ -109,13 +111,16 @@ def test_a_script_answers_as_in_cpython(folder_with, runner, pieces):
 
 @pytest.fixture(scope="module")
 def run_in_kernel():
-    client = NotebookClient(nbformat.v4.new_notebook(), allow_errors=True)
+    # Jupyter frees the TCP ports that it picks, so another test could take one first.
+    sockets = tempfile.TemporaryDirectory()
+    manager = AsyncKernelManager(transport="ipc", ip=f"{sockets.name}/kernel")
+    client = NotebookClient(nbformat.v4.new_notebook(), manager, allow_errors=True)
 
     def run(code):
         client.nb.cells = [nbformat.v4.new_code_cell(code)]
         return client.execute_cell(client.nb.cells[0], 0).outputs
 
-    with client.setup_kernel():
+    with sockets, client.setup_kernel(cleanup_kc=True):
         yield run
 
 

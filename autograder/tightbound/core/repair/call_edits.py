@@ -94,6 +94,8 @@ def _other_functions(node: ast.Call, scope: Scope) -> Versions:
             yield kinds.ORDER, fill("a.append(b)", items, item)
         case ast.Call(ast.Attribute(items, "sort"), []):
             yield kinds.RESULT, altered(node, func=fill("sorted", node), args=[items])
+        case ast.Call(ast.Name("list"), [item]):
+            yield kinds.CALL, fill("[a]", item)
         case ast.Call(ast.Name(), [index]) if name in scope.variables:
             yield kinds.INDEX, fill("a[b]", function, index)
 

@@ -105,6 +105,9 @@ def _of_its_value(site: Site, scope: Scope) -> Versions:
         texts = ["not a", *(["np.all(a)", "np.any(a)"] if value and value.shape else [])]
         texts += ["True", "False"] if not isinstance(site.statement, ast.While) else []
         yield from ((kinds.CONDITION, fill(text, node)) for text in texts)
+    is_tested = is_a_condition(site) or isinstance(site.slot.parent, ast.BoolOp)
+    if is_tested and isinstance(node, (ast.Name, ast.Subscript)):  # 0 is false, as None is.
+        yield kinds.CONDITION, fill("a is not None", node)
 
 
 def is_a_condition(site: Site) -> bool:
@@ -186,6 +189,12 @@ def _other_numbers(value: float, site: Site) -> list[float]:
 
 
 def _other_conditions(node: ast.BoolOp | ast.Compare | ast.IfExp) -> Iterator[ast.expr]:
+    match node:
+        case ast.BoolOp(ast.Or(), [ast.Compare(left, [ast.Eq()], [first]), *others]):
+            choices = altered(fill("()", node), elts=[first, *others])
+            yield fill("a in b", left, choices)  # For `x == 1 or 2`.
+        case ast.Compare(left, [ast.Eq() | ast.NotEq() as test], [ast.Attribute(attr="nan")]):
+            yield fill("a != a" if isinstance(test, ast.Eq) else "a == a", left)
     if isinstance(node, ast.IfExp):
         yield from (node.body, node.orelse)
     elif isinstance(node, ast.BoolOp):

@@ -197,9 +197,10 @@ def additions(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iterato
         if isinstance(statement, (ast.For, ast.While)):  # What a loop leaves over at its end.
             inner = (each for each in ast.walk(statement) if isinstance(each, ast.If))
             for owed in (each for branch in inner for each in [*branch.body, *branch.orelse]):
-                body = [*block.body[:after], owed, *block.body[after:]]
-                line = body[min(after + 1, len(body) - 1)].lineno
-                yield Edit(kinds.UPDATE, unit, line, [(block.slot, body)])
+                for new in _if_not_empty(owed, scope):
+                    body = [*block.body[:after], new, *block.body[after:]]
+                    line = body[min(after + 1, len(body) - 1)].lineno
+                    yield Edit(kinds.UPDATE, unit, line, [(block.slot, body)])
     for block in (block for block in blocks if block.outer and block.body[0] in reached):
         # An update belongs before the statement that leaves the block, if one does.
         *before, last = block.body
@@ -208,6 +209,13 @@ def additions(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iterato
             new = statement_of(text, last)
             body = [*before, new, last] if leaves else [*block.body, new]
             yield Edit(kinds.UPDATE, unit, last.lineno, [(block.slot, body)])
+
+
+def _if_not_empty(statement: ast.stmt, scope: Scope) -> Iterator[ast.stmt]:
+    """Yield a statement as it is, and then under `if name:` for each variable that it reads."""
+    yield statement
+    for name in [] if scope.has_arrays else _variables_read(statement, scope):
+        yield altered(statement_of(f"if {name}: pass", statement), body=[statement])
 
 
 def _completed(statement: ast.stmt, scope: Scope) -> Iterator[ast.stmt]:
