@@ -20,7 +20,6 @@ from tightbound.grading.batch import grade_all
 from tightbound.result import QuestionResult, Result
 
 Graded = list[tuple[Labelled, QuestionResult]]
-NO_ARRAYS = "plain_python"
 # Each is put into every function of the course. `x` and `y` are its first and last arguments.
 NON_ANSWERS = [
     "pass",
@@ -35,18 +34,17 @@ NON_ANSWERS = [
 ]
 
 
-def course_without_arrays(answers: Path, home: Path) -> Assignment:
-    """Return an assignment of the questions in plain_python.py, with derived checks alone."""
-    reference = answers / f"{NO_ARRAYS}.py"
+def course_without_arrays(reference: Path, home: Path) -> Assignment:
+    """Return an assignment of the questions in a reference file, with derived checks alone."""
     names = re.findall(r"(?m)^def inputs_for_(\w+)", reference.read_text("utf-8"))
-    settings = f"version: 1\nseed: 1\nassignments:\n  {NO_ARRAYS}:\n    title: No arrays\n"
+    settings = f"version: 1\nseed: 1\nassignments:\n  {reference.stem}:\n    title: No arrays\n"
     settings += f"    questions: {{{', '.join(f'{name}: 4' for name in names)}}}\n"
     (home / "grading.yml").write_text(settings, "utf-8")
     for folder in ("solutions", "student_template"):
         (home / folder).mkdir(exist_ok=True)
     shutil.copy(reference, home / "solutions")
     (home / "student_template" / reference.name).touch()
-    return Course.find(home).assignment(NO_ARRAYS)
+    return Course.find(home).assignment(reference.stem)
 
 
 def results_of(assignment: Assignment, sources: Sequence[str]) -> Iterator[Result]:
@@ -129,9 +127,9 @@ def main() -> None:
     report("the bundled course", pairs)
     with mock.patch.object(Causes, "known_mistakes", []):
         report("the same, without its known mistakes", graded(bundled, options.answers))
-    if (options.answers / f"{NO_ARRAYS}.py").exists():
+    for reference in sorted(options.answers.glob("*.py")):
         with tempfile.TemporaryDirectory() as home:
-            plain = course_without_arrays(options.answers, Path(home))
+            plain = course_without_arrays(reference, Path(home))
             report("questions with no arrays", graded([plain], options.answers))
     report_non_answers(bundled)
 
