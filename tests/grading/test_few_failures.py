@@ -121,3 +121,37 @@ def test_a_missing_guard_is_shown_at_the_line_that_raises_with_an_input_for_it(g
     assert shown(result) == ["last = heights[0]"]
     assert result.small_case.code == "heights = []\nsteepest(heights)"
     assert ([],) not in grader.solutions.small_cases("steepest")
+
+
+def test_results_that_grow_from_call_to_call_are_no_rare_failure(grader):
+    code = """
+        def steepest(heights, rises=[0]):
+            rises += [b - a for a, b in zip(heights, heights[1:])]
+            return max(rises)
+    """
+    assert share(marked("steepest", code, grader)) == 0.35
+
+
+SHELF = """
+class Shelf:
+    def __init__(self, heights):
+        self.heights = list(heights)
+
+    def add(self, height):
+        {}
+
+    def tallest(self):
+        {}
+"""
+
+
+@pytest.mark.parametrize(
+    "add, tallest, earned",
+    [
+        ("raise NotImplementedError", "return max([0] + self.heights)", 0.35),
+        ("return height * 2 - 1", "return 0", 0),
+    ],
+    ids=["one method is right", "a method is right only where a constant is"],
+)
+def test_each_method_of_a_class_is_measured_against_its_own_guess(grader, add, tallest, earned):
+    assert share(marked("Shelf", SHELF.format(add, tallest), grader)) == earned

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import itertools
-import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -122,16 +121,14 @@ class Evidence:
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
         cases = self.found.all_cases
-        passing = sum(case.passes for case in cases)
         is_own = not (self._left_out or self._is_short or self.has_stock_results)
-        if self._beats_guessing(passing) or (passing and is_own and self._is_long):
+        is_beyond_luck = is_own and self._is_long and any(case.passes for case in cases)
+        if is_beyond_luck or self._guesses.are_beaten_on(cases, may_branch=self._is_short):
             return "it is right on some of the ordinary inputs"
-        # Edits are tried on a sample of the failing inputs.
-        in_the_sample = max((each.mended_cases for each in self.found.improvements), default=0)
-        share = in_the_sample and in_the_sample / sum(not case.passes for case in self._cases)
-        mended = share * (len(cases) - passing)
-        if is_own and self._beats_guessing(passing + mended):
-            return "a small change makes it right on many of the ordinary inputs"
+        if is_own and (mended := max((e.mended_cases for e in self.found.improvements), default=0)):
+            share = mended / sum(not case.passes for case in self._cases)  # Of the sample.
+            if self._guesses.are_beaten_on(cases, may_branch=False, mended=share):
+                return "a small change makes it right on many of the ordinary inputs"
         return ""
 
     def _work_in_its_code(self) -> str:
@@ -221,17 +218,9 @@ class Evidence:
         decoys = self._decoys.of(self.found.function, len(args))
         return _numbers_of(map(self._decoys.outcomes(args), decoys))
 
-    def _beats_guessing(self, passing: float) -> bool:
-        """Return True if `passing` right inputs are clearly more than a guess gets right."""
-        return bool(passing) and passing >= self._guessed + math.sqrt(self._guessed)
-
     @cached_property
     def _guesses(self) -> Guesses:
         return Guesses(self.found.checker, self._decoys, self._applicable)
-
-    @cached_property
-    def _guessed(self) -> int:
-        return self._guesses.most_right(self.found.all_cases)
 
     @cached_property
     def _used_operations(self) -> list[str]:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -29,39 +30,62 @@ class Guesses:
         self._decoys = decoys
         self._applicable = applicable
 
-    def most_right(self, cases: Sequence[Case]) -> int:
-        """Return the most cases that one guess gets right. A decoy that gets all is no guess."""
-        results = (wire.encode(c.right.value) for c in cases if c.right.status == "value")
-        commonest = max(Counter(results).values(), default=0)
-        if commonest == 1 and all(numbers_in(case.right).size > _GUESSABLE for case in cases):
-            commonest = 0
-        runs = [self._decoys.outcomes(case.call.args) for case in cases]
-        counts = (self._count_right(cases, (run(d) for run in runs)) for d in self._applicable)
-        return max([commonest, *(count for count in counts if count < len(cases))])
+    def are_beaten_on(self, cases: Sequence[Case], may_branch: bool, mended: float = 0) -> bool:
+        """Return True if the student gets clearly more of these cases right than any guess does.
+
+        For a class, one method will do. `mended` is a share of the failures that count as right.
+        With `may_branch`, a guess also gets each case at which the commonest result is due.
+        """
+        for each in _by_method(cases):
+            if passing := sum(1 if case.passes else mended for case in each):
+                guessed = self._most_right(each, may_branch)
+                if passing >= guessed + math.sqrt(guessed):
+                    return True
+        return False
 
     def fail_far_more_than(self, cases: Sequence[Case]) -> bool:
         """Return True if every guess fails four times as many of these cases as the student does.
 
         For a class, that must hold for each of the methods that fail.
         """
-        by_method: dict[str, list[Case]] = defaultdict(list)
-        for case in cases:
-            by_method[_method_of(case)].append(case)
-        for each in by_method.values():
+        for each in _by_method(cases):
             failures = sum(_weight(case.call.outcome) for case in each if not case.passes)
             # One is added, since a single failure among a handful of inputs may be a common one.
             room = len(each) - _FAR_MORE * (failures + 1)
-            if failures and (room < 0 or room < self.most_right(each)):
+            if failures and (room < 0 or room < self._most_right(each, may_branch=False)):
                 return False
         return True
 
-    def _count_right(self, cases: Sequence[Case], outcomes: Iterable[Outcome]) -> int:
-        count = 0
-        for number, (case, outcome) in enumerate(zip(cases, outcomes, strict=True), start=1):
-            count += self._checker.agree(case.call, outcome, case.right)
-            if number == _SCREENED and not count:
+    def _most_right(self, cases: Sequence[Case], may_branch: bool) -> int:
+        by_result: dict[bytes, set[int]] = defaultdict(set)
+        for position, case in enumerate(cases):
+            if case.right.status == "value":
+                by_result[wire.encode(case.right.value)].add(position)
+        commonest = max(by_result.values(), key=len, default=set())
+        if len(commonest) == 1 and all(numbers_in(c.right).size > _GUESSABLE for c in cases):
+            commonest = set()
+        runs = [self._decoys.outcomes(case.call.args) for case in cases]
+        rights = [self._right(cases, (run(decoy) for run in runs)) for decoy in self._applicable]
+        rights += [each | commonest for each in rights if may_branch and len(by_result) > 2]
+        # A decoy that is right on every input is the solution, and no guess.
+        return max([len(commonest), *(len(each) for each in rights if len(each) < len(cases))])
+
+    def _right(self, cases: Sequence[Case], outcomes: Iterable[Outcome]) -> set[int]:
+        """Return the positions of the cases for which these outcomes are right."""
+        right: set[int] = set()
+        for position, (case, outcome) in enumerate(zip(cases, outcomes, strict=True)):
+            if position == _SCREENED and not right:
                 break
-        return count
+            if self._checker.agree(case.call, outcome, case.right):
+                right.add(position)
+        return right
+
+
+def _by_method(cases: Sequence[Case]) -> list[list[Case]]:
+    by_method: dict[str, list[Case]] = defaultdict(list)
+    for case in cases:
+        by_method[_method_of(case)].append(case)
+    return list(by_method.values())
 
 
 def _weight(failure: Outcome) -> float:

@@ -68,7 +68,8 @@ def _stacked(items: Sequence[Any]) -> np.ndarray | None:
     if len({array.shape for array in arrays}) == 1:
         return np.array(arrays)
     # A history of losses may mix floats with 1 x 1 arrays.
-    return np.array([a.item() for a in arrays]) if all(a.size == 1 for a in arrays) else None
+    are_single = all(a.size == 1 for a in arrays) and not any(type(i) is list for i in items)
+    return np.array([a.item() for a in arrays]) if are_single else None
 
 
 def all_finite(array: np.ndarray) -> bool:

@@ -36,7 +36,7 @@ def conform(got: Any, like: Any, label: str, names: Sequence[str] = ()) -> Any:
     is_an_object = isinstance(like, Opaque) and got is not None
     if _are_like_floats(got, like) or like is None or is_an_object:
         return got
-    conformed = _conform_one(ordinary(got), ordinary(like), label)
+    conformed = _conform_one(ordinary(got), ordinary(like), label, _list_depth(got))
     is_alike = type(got) is type(like) is not list and all(
         getattr(got, name, 0) == getattr(like, name, 0) for name in ("dtype", "shape")
     )
@@ -69,20 +69,29 @@ def _conform_several(got: Any, like: tuple[Any, ...], label: str, names: Sequenc
     return with_items(got if isinstance(got, tuple) else (), parts)
 
 
-def _conform_one(got: Any, like: Any, label: str) -> Any:
+def _list_depth(value: Any) -> int:
+    """Return how deeply lists or tuples are nested at the start of a value. An array counts 0."""
+    return 1 + _list_depth(value[0]) if isinstance(value, (list, tuple)) and value else 0
+
+
+def _conform_one(got: Any, like: Any, label: str, depth: int) -> Any:
     if is_numeric(like, got):
-        return _conform_numbers(got, like, label)
+        return _conform_numbers(got, like, label, depth)
     if kind_in_words(got) != kind_in_words(like) or (got is None and like is not None):
         kind = kind_in_words(like) or f"of type {type(like).__name__}"
         raise _wrong_type(got, f"{label} should be {kind}.")
     return got
 
 
-def _conform_numbers(got: Any, like: Any, label: str) -> Any:
+def _conform_numbers(got: Any, like: Any, label: str, depth: int) -> Any:
     array, due = as_array(got), np.asarray(like)
     if array is None:
-        kind = "a real number" if due.ndim == 0 else "an array of real numbers"
-        raise _wrong_type(got, f"{label} should be {kind}.")
+        several = f"{'a list' if isinstance(like, list) else 'an array'} of real numbers"
+        raise _wrong_type(got, f"{label} should be {several if due.ndim else 'a real number'}.")
+    if (
+        depth > due.ndim and due.size
+    ):  # A 1 x 1 array may stand for a number, but a list of one may not.
+        raise Failure("shape", f"{label} has a level of brackets too many.", f"Got {show(got)}.")
     array = _conform_shape(array, due, isinstance(like, list), label)
     if not all_finite(array) and all_finite(due):
         what = "NaN" if np.isnan(array).any() else "an infinity"

@@ -13,10 +13,11 @@ from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.checking.oracle import KnownMistake
 from tightbound.core.diagnosis.calls import comparable_calls, is_random, numbers_in
 from tightbound.core.findings import HARD_CASE, RNG_IGNORED, Cause
+from tightbound.core.messages import effects
 from tightbound.core.running.session import Outcome
 
 _RETURNS_EARLY = Cause(
-    "returns-early", "On some inputs it gives None. Look at each early `return`."
+    "returns-early", "On some inputs it gives None. Follow each of them to its `return`."
 )
 
 
@@ -74,9 +75,10 @@ class Causes:
             or trial.failure.rung != "raised"
         ]
         answered = [c for trial in trials for c in trial.calls if c.outcome.status == "value"]
-        if all(call.outcome.value is not None for call in answered):
+        returned = [effects.result_in(call.outcome.value) is not None for call in answered]
+        if all(returned):
             stated = [cause for cause in stated if cause != NO_RETURN]  # Only a part is None.
-        elif any(call.outcome.value is not None for call in answered):
+        elif any(returned):
             stated = [_RETURNS_EARLY if cause == NO_RETURN else cause for cause in stated]
         drawing = list(filter(is_random, answered))
         if drawing and all(call.outcome.rng_unused for call in drawing):

@@ -11,6 +11,7 @@ from functools import cached_property
 
 from tightbound.core.checking.check import Attempt
 from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.diagnosis.calls import numbers_in
 from tightbound.core.diagnosis.cases import CaseRunner, size_of
 from tightbound.core.diagnosis.operations import operations_in
@@ -66,13 +67,15 @@ class Examination:
         self.function = attempt.question
         calls = (call for trial in attempt.ordinary for call in trial.calls[-1:])
         self.watched = {kind for call in calls for kind in watched_in(call.args)}
-        self.displays = not self.watched.isdisjoint(effects.DISPLAYED)
+        gives_none = any(failure.cause == NO_RETURN for failure in attempt.failures)
+        prints_instead = gives_none and bool(attempt.printed)
+        self.displays = prints_instead or not self.watched.isdisjoint(effects.DISPLAYED)
         self.units = units_of(
             loaded.program, self.function, attempt.replaced, tuple(trusted), self.displays
         )
         self.all_cases: list[Case] = []  # The checks' inputs, in their order.
         self.cases: list[Case] = []  # A sample of those. The first is the smallest that fails.
-        self.cases_show_each_failure = False  # Else a check asks for more than the right value.
+        self.cases_show_each_failure = False  # If not, their share of passes means nothing.
         self.steps: Steps | None = None  # The right and wrong values on the first case.
         self.spectrum: dict[ast.stmt, float] = {}
         self.repair: Candidate | None = None
@@ -164,7 +167,9 @@ class Examination:
         assert self.steps
         first, scopes = self.cases[0], self._scopes()
         if self._unedited.case(first.call.args).passes:
-            return  # These definitions are not the ones that ran, so their lines mean nothing.
+            # The fault needs earlier calls, or these definitions are not the ones that ran.
+            self.cases_show_each_failure = False
+            return
         has_arrays = any(scope.has_arrays for scope in scopes.values())
         spare = _SPARE_STEPS_WITH_ARRAYS if has_arrays else SPARE_STEPS
         cases, steps = self._quickest_first()

@@ -51,7 +51,9 @@ def wrong_small_calls(
         call = Call(function, args, session.call(function, args))
         right = checker.oracle.answer(function, args)
         if call.outcome.changed or not checker.agree(call, call.outcome, right):
-            yield SmallCall(call, checker.agree(call, call.outcome, session.call(function, args)))
+            again = session.call(function, args)
+            is_an_object = wire.holds(again.value, Opaque)  # Two of those cannot be compared.
+            yield SmallCall(call, is_an_object or checker.agree(call, call.outcome, again))
 
 
 def try_small_cases(
@@ -158,7 +160,11 @@ def _script_as_code(script: Script) -> Iterator[str]:
         else:
             code = f"{target}.__{verb}__({', '.join(given)})"
         if is_last:
-            yield f"{code}, given" if in_place else code
+            yield (
+                f"{code}, given  # The result, and the arguments after the call."
+                if in_place
+                else code
+            )
         elif verb == "getattr":
             names[f"{number}.0"] = code
         elif f"{number}.0" in used:
@@ -188,7 +194,8 @@ def _shown(value: Any, figures: int) -> str:
     if isinstance(value, tuple) and len(value) < _MAX_PARTS:
         return f"({', '.join(_shown(part, figures) for part in value)})"
     array = as_array(value)
-    if array is None or isinstance(value, int) or dataframes.is_table(value):
+    is_hollow = isinstance(value, list) and array is not None and not array.size
+    if array is None or is_hollow or isinstance(value, int) or dataframes.is_table(value):
         return _literal(value, {})[:_MAX_RESULT]
     if array.size > MAX_NUMBERS or (array.ndim > 1 and not array.size):
         return f"an array of shape {array.shape}"

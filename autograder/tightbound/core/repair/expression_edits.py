@@ -84,6 +84,7 @@ def _of_the_node(site: Site, scope: Scope) -> Versions:
             yield from ((kinds.ORDER, altered(node, values=order)) for order in swaps(parts))
         case ast.Tuple(items) | ast.List(items) | ast.Set(items):
             yield from ((kinds.ORDER, altered(node, elts=order)) for order in swaps(items))
+            yield from [(kinds.FORM, items[0])] if len(items) == 1 and is_read(node) else []
             for dropped in items[:4] if is_read(node) else ():
                 yield kinds.EXTRA, altered(node, elts=[e for e in items if e is not dropped])
 
@@ -198,7 +199,13 @@ def _other_conditions(node: ast.BoolOp | ast.Compare | ast.IfExp) -> Iterator[as
     if isinstance(node, ast.IfExp):
         yield from (node.body, node.orelse)
     elif isinstance(node, ast.BoolOp):
-        yield altered(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
+        joined = altered(node, op=ast.Or() if isinstance(node.op, ast.And) else ast.And())
+        yield joined
+        if len(node.values) == 3:  # One of its two connectives is the other one.
+            first, second, third = node.values
+            for outer, inner in [(node, joined), (joined, node)]:
+                yield altered(outer, values=[first, altered(inner, values=[second, third])])
+                yield altered(outer, values=[altered(inner, values=[first, second]), third])
         for dropped in node.values:
             rest = [each for each in node.values if each is not dropped]
             yield altered(node, values=rest) if len(rest) > 1 else rest[0]

@@ -18,6 +18,7 @@ from tightbound.core.repair.expression_edits import OPERATORS
 from tightbound.core.repair.insertions import conditions
 from tightbound.core.repair.scope import INTEGER, Scope
 from tightbound.core.repair.units import (
+    Change,
     Slot,
     Unit,
     altered,
@@ -80,6 +81,7 @@ def replacements(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iter
             if target is not block or not is_too_early:
                 changes = [(block.slot, block.without(statement)), (target.slot, body)]
                 yield Edit(kinds.PLACE, unit, line_of(statement), changes)
+    yield from _returning_what_is_printed(unit, blocks)
     for block in blocks:
         yield from _returning(unit, block, scope)
 
@@ -132,12 +134,21 @@ def _owed_by_a_branch(statement: ast.stmt, block: _Suite) -> Iterator[str]:
         yield from ("break", "continue")
 
 
+def _returning_what_is_printed(unit: Unit, blocks: list[_Suite]) -> Iterator[Edit]:
+    """Yield edits that turn a block's final `print` into a `return`: each alone, and then all."""
+    changes: list[Change] = []
+    for block in blocks:
+        match last := block.body[-1]:
+            case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
+                changes.append((block.place_of(last), ast.copy_location(ast.Return(shown), last)))
+                yield Edit(kinds.RESULT, unit, last.lineno, changes[-1:])
+    if len(changes) > 1:
+        yield Edit(kinds.RESULT, unit, min(ending.lineno for _, ending in changes), changes)
+
+
 def _returning(unit: Unit, block: _Suite, scope: Scope) -> Iterator[Edit]:
-    """Yield edits that turn a final `print` into a `return`, or add a missing `return`."""
-    match last := block.body[-1]:
-        case ast.Expr(ast.Call(ast.Name("print"), [*_, shown])):
-            ending = ast.copy_location(ast.Return(shown), last)
-            yield Edit(kinds.RESULT, unit, last.lineno, [(block.place_of(last), ending)])
+    """Yield edits that add a missing `return`."""
+    last = block.body[-1]
     if isinstance(block.slot.parent, ast.FunctionDef) and not isinstance(last, ast.Return):
         endings = [each for each in unit.statements if isinstance(each, ast.Return)][-1:]
         values = [*scope.variables, *([] if scope.has_arrays else ["True", "False", "-1", "0"])]

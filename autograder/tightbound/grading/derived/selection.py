@@ -20,7 +20,7 @@ from tightbound.grading.derived.plans import CheckPlan
 # Public examples, hidden checks, and the inputs of each: enough for a wrong formula to show.
 EXAMPLES, HIDDEN_CHECKS, DRAWS_A_CHECK = 2, 4, 5
 _SCORES_A_CHECK = 3  # Their mean must reach the bound, so that one unlucky data set costs nothing.
-_REFUSALS = 10  # Inputs for each class of exception.
+_REFUSALS = 80  # Inputs for each class of exception, since one class may cover many rules.
 _MAX_DRAWS, _MAX_FITS = 500, 10  # Tries, before the author is told that no input will do.
 # Code on text and whole numbers can be wrong on one input in twenty, where a wrong formula is wrong
 # on all. So its checks share out more draws, if a call is small and the reference brief.
