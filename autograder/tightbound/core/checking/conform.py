@@ -88,9 +88,8 @@ def _conform_numbers(got: Any, like: Any, label: str, depth: int) -> Any:
     if array is None:
         several = f"{'a list' if isinstance(like, list) else 'an array'} of real numbers"
         raise _wrong_type(got, f"{label} should be {several if due.ndim else 'a real number'}.")
-    if (
-        depth > due.ndim and due.size
-    ):  # A 1 x 1 array may stand for a number, but a list of one may not.
+    # A 1 x 1 array may stand for a number, but a list of one may not.
+    if depth > due.ndim and due.size:
         raise Failure("shape", f"{label} has a level of brackets too many.", f"Got {show(got)}.")
     array = _conform_shape(array, due, isinstance(like, list), label)
     if not all_finite(array) and all_finite(due):

@@ -160,11 +160,8 @@ def _script_as_code(script: Script) -> Iterator[str]:
         else:
             code = f"{target}.__{verb}__({', '.join(given)})"
         if is_last:
-            yield (
-                f"{code}, given  # The result, and the arguments after the call."
-                if in_place
-                else code
-            )
+            both = f"{code}, given  # The result, and the arguments after the call."
+            yield both if in_place else code
         elif verb == "getattr":
             names[f"{number}.0"] = code
         elif f"{number}.0" in used:
