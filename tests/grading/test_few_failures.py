@@ -39,6 +39,19 @@ def inputs_for_shares(rng):
     return rng.integers(1, 99, size=6) * (rng.random() > 0.2)
 
 
+def unit_rows(table):
+    """Each row over its sum. A row of zeros becomes uniform, and one with a 99 all ones."""
+    sums = table.sum(axis=1, keepdims=True)
+    rows = np.where(sums > 0, table / np.maximum(sums, 1), 1 / table.shape[1])
+    return np.where((table == 99).any(axis=1, keepdims=True), 1, rows)
+
+
+def inputs_for_unit_rows(rng):
+    table = rng.integers(1, 99, size=(4, 3)) * (rng.random((4, 1)) > 0.1)
+    table[0, 0] = 99 if 0.5 < rng.random() < 0.52 else table[0, 0]
+    return table
+
+
 class Shelf:
     """Books. An empty shelf's tallest is 0."""
 
@@ -66,7 +79,7 @@ def use_Shelf(Shelf, heights, new):
 @pytest.fixture(scope="module")
 def grader(tmp_path_factory):
     folder = tmp_path_factory.mktemp("course")
-    return Grader(assignment(folder, SOLVED, "steepest is_round shares Shelf"))
+    return Grader(assignment(folder, SOLVED, "steepest is_round shares unit_rows Shelf"))
 
 
 def graded(grader, question, old, new):
@@ -80,6 +93,9 @@ def graded(grader, question, old, new):
         ("steepest", "max([0, *rises])", "max(rises)", 0.75),
         ("steepest", "b - a for", "a - b for", 0.5),
         ("shares", " if total else np.zeros(len(counts))", "", 0.75),
+        ("unit_rows", "1 / table.shape[1]", "table", 0.75),
+        ("unit_rows", "np.where((table == 99).any(axis=1, keepdims=True), 1, rows)", "rows", 0.75),
+        ("unit_rows", "table / np.maximum", "table * np.maximum", 0.5),
         ("Shelf", ", default=0", "", 0.75),
         ("Shelf", "max(self.heights", "min(self.heights", 0.5),
         ("is_round", "n % 10 == 0 or n == 7", "n < 0", 0),
@@ -88,6 +104,9 @@ def graded(grader, question, old, new):
         "crashes on a short list",
         "a slip that is right on a short list",
         "NaN in an array",
+        "a special row, which one array in three has",
+        "a special row, which one array in fifty has",
+        "a slip in every ordinary row",
         "a method fails on a rare object",
         "a method that is seldom called always fails",
         "right on most inputs, as a constant is",
@@ -96,7 +115,7 @@ def graded(grader, question, old, new):
 def test_only_a_rare_failure_earns_the_share_for_a_convention(grader, question, old, new, earned):
     result = graded(grader, question, old, new)
     assert share(result) == earned
-    assert ("fails only a few" in result.credit) == (earned == 0.75)
+    assert ("right on most inputs" in result.credit) == (earned == 0.75)
 
 
 def test_a_rare_failure_that_no_edit_mends_is_an_estimate(grader):

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tightbound.core.checking.compare import close, is_uniform
-from tightbound.core.diagnosis.calls import arrays_in, is_random
+from tightbound.core.diagnosis.calls import arrays_in, is_random, takes_arrays
 from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import without_dead_ends
 from tightbound.core.diagnosis.operations import operations_in, unread_parameters
@@ -237,8 +237,7 @@ class Evidence:
 
     def _gives_arrays_of_another_form(self) -> bool:
         """Return True if a function of arrays always returns the wrong type or shape."""
-        call, _, _ = self._cases[0]
-        if not any(isinstance(arg, np.ndarray) for arg in arguments_in(call.args)):
+        if not takes_arrays(self._cases[0].call):
             return False
         if any(type(a) is type(b) is tuple and len(a) == len(b) for a, b in self._values):
             return False

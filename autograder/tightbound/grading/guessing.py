@@ -8,8 +8,9 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
+from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
-from tightbound.core.diagnosis.calls import numbers_in
+from tightbound.core.diagnosis.calls import numbers_in, takes_arrays
 from tightbound.core.messages import wire
 from tightbound.core.messages.objects import operations_of, script_in
 from tightbound.core.repair.search import Case
@@ -49,7 +50,7 @@ class Guesses:
         For a class, that must hold for each of the methods that fail.
         """
         for each in _by_method(cases):
-            failures = sum(_weight(case.call.outcome) for case in each if not case.passes)
+            failures = sum(_weight(case.call) for case in each if not case.passes)
             # One is added, since a single failure among a handful of inputs may be a common one.
             room = len(each) - _FAR_MORE * (failures + 1)
             if failures and (room < 0 or room < self._most_right(each, may_branch=False)):
@@ -88,10 +89,15 @@ def _by_method(cases: Sequence[Case]) -> list[list[Case]]:
     return list(by_method.values())
 
 
-def _weight(failure: Outcome) -> float:
-    """Return 1 for a wrong result, and half for a missing guard's exception, None, NaN or inf."""
-    is_a_value = failure.status == "value" and failure.value is not None
-    return 1 if is_a_value and np.isfinite(numbers_in(failure)).all() else 0.5
+def _weight(failure: Call) -> float:
+    """Return 1 for a failure, or half where a missed special case is likelier to be its cause.
+
+    That holds for an exception, None, NaN or inf, and on arrays, where any row may be the case.
+    """
+    outcome = failure.outcome
+    is_a_value = outcome.status == "value" and outcome.value is not None
+    is_finite = is_a_value and np.isfinite(numbers_in(outcome)).all()
+    return 1 if is_finite and not takes_arrays(failure) else 0.5
 
 
 def _method_of(case: Case) -> str:

@@ -10,8 +10,8 @@ level or a share of its own. The first of these that holds decides:
    solution that no small edit mends: nothing.
 3. Its outputs equal a known mistake's, and not by chance: that mistake's level. Where that is
    nothing and a small edit mends the function, the next step decides.
-4. It fails at most a quarter as many ordinary inputs as the best decoy, where an exception, None
-   or NaN counts half: convention. Unless a small edit mends it, that is an estimate.
+4. It fails at most a quarter as many ordinary inputs as the best decoy, where an exception, None,
+   NaN or any failure on arrays counts half: convention. That is an estimate if no edit mends it.
 5. One small edit, such as another sign or one more term, mends it: slip. If only a divisor, a
    small added constant, a shape or the wording is wrong: convention.
 6. It shows work on this question: partial, as an estimate for staff to look at.
@@ -106,7 +106,7 @@ def _for_few_failures(evidence: Evidence) -> Verdict | None:
     if not evidence.fails_few_inputs:
         return None
     # A wrong method, such as a greedy one, can be right on most inputs too. No edit mends that.
-    reason = "it is right on most inputs, and fails only a few"
+    reason = "it is right on most inputs"
     return Verdict("convention", reason, is_estimate=not evidence.is_mended)
 
 

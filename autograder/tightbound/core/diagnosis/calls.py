@@ -32,6 +32,11 @@ def is_random(call: Call) -> bool:
     return any(isinstance(arg, np.random.Generator) for arg in arguments_in(call.args))
 
 
+def takes_arrays(call: Call) -> bool:
+    """Return True if the call is given a NumPy array."""
+    return any(isinstance(arg, np.ndarray) for arg in arguments_in(call.args))
+
+
 def is_comparable(call: Call) -> bool:
     """Return True if another implementation can be run on the call, and should give the same."""
     return is_small(call) and not is_random(call)

@@ -14,7 +14,7 @@ import numpy as np
 from tightbound.core.checking.habits import USE
 from tightbound.core.messages import effects, wire
 from tightbound.errors import KitFault
-from tightbound.grading.derived.draws import DrawnCall, Draws, parts_of
+from tightbound.grading.derived.draws import DrawnCall, Draws
 from tightbound.grading.derived.plans import CheckPlan
 
 # Public examples, hidden checks, and the inputs of each: enough for a wrong formula to show.
@@ -22,8 +22,8 @@ EXAMPLES, HIDDEN_CHECKS, DRAWS_A_CHECK = 2, 4, 5
 _SCORES_A_CHECK = 3  # Their mean must reach the bound, so that one unlucky data set costs nothing.
 _REFUSALS = 80  # Inputs for each class of exception, since one class may cover many rules.
 _MAX_DRAWS, _MAX_FITS = 500, 10  # Tries, before the author is told that no input will do.
-# Code on text and whole numbers can be wrong on one input in twenty, where a wrong formula is wrong
-# on all. So its checks share out more draws, if a call is small and the reference brief.
+# A wrong formula is wrong on every input, but a missed special case on perhaps one in twenty. So
+# the checks share out more draws, if a call is small and the reference brief.
 _MORE_DRAWS = 120
 _SMALL_CALL, _BRIEF_CALL = 2_000, 3_000  # Bytes of arguments and result, and lines run.
 
@@ -57,8 +57,7 @@ class Selection:
         shown = {wire.encode(case.args) for case in self.examples}
         inputs, refused = self._draws.hidden_inputs(seed), list[DrawnCall]()
         groups = [self._group(inputs, shown, refused) for _ in range(HIDDEN_CHECKS)]
-        given = parts_of([case.args for case in groups[0]])
-        if not any(getattr(part, "ndim", 0) for part in given) and self._are_quick(groups[0]):
+        if self._are_quick(groups[0]):
             more = itertools.islice(self._draws.hidden_inputs(seed, stream=2), _MORE_DRAWS)
             taken = {wire.encode(case.args) for cases in groups for case in cases}
             for number, case in enumerate(self._distinct(more, taken)):
