@@ -9,10 +9,10 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from tightbound.core.checking.check import Attempt
+from tightbound.core.checking.check import Attempt, Call, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.conform import NO_RETURN
-from tightbound.core.diagnosis.calls import numbers_in
+from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
 from tightbound.core.diagnosis.cases import CaseRunner, size_of
 from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.messages import effects
@@ -181,17 +181,26 @@ class Examination:
         candidates = self._candidates(scopes, self.steps)
         if self.attempt.stalls and (needless := search.repairs(candidates.removals())):
             self.repair, self.stalls_needlessly = needless[0], True
-            return
+        else:
+            self._find_a_repair(search, candidates, fuel)
+
+    def _find_a_repair(self, search: Search, candidates: Candidates, fuel: int) -> None:
+        """Set `repair` to the likeliest edit that passes the search's cases and the real checks."""
         rechecks = 0
         for each_round in candidates.in_rounds():
             while rechecks < _RECHECKS and (repairs := search.repairs(each_round)):
-                lines = self._by_line(repairs)
-                while lines and rechecks < _RECHECKS:
-                    rechecks, best = rechecks + 1, lines.pop(0)
-                    if self._passes_the_checks(best[0], fuel):
+                while repairs and rechecks < _RECHECKS:
+                    rechecks += 1
+                    best, *others = self._by_line(repairs)
+                    if not (failed := self._failed_check(best[0], fuel)):
                         self.repair = best[0]
-                        self.rivals = [other[0] for other in lines if _rank(other) == _rank(best)]
+                        self.rivals = [each[0] for each in others if _rank(each) == _rank(best)]
                         return
+                    # The input that refuted this edit sorts out the other near misses.
+                    for call in comparable_calls([failed])[-1:]:
+                        repairs = search.add_case(self._unedited.case(call.args), repairs)
+                    if best[0] in repairs:  # So the check asks for more than the right value.
+                        repairs = [each for each in repairs if each not in best]
 
     def _search_for_a_guard(self) -> None:
         """Search for an epsilon or a rounding whose removal lets a stricter check pass."""
@@ -199,7 +208,7 @@ class Examination:
         replacements = next(Candidates(self._scopes(), statements, statements).in_rounds())
         guards = (each for each in replacements if each.edit.cause == GUARD)
         tried = itertools.islice(guards, _RECHECKS)
-        self.repair = next((g for g in tried if self._passes_the_checks(g, self.fuel)), None)
+        self.repair = next((g for g in tried if not self._failed_check(g, self.fuel)), None)
 
     def _candidate_count(self, scopes: dict[Unit, Scope], is_for_a_line_alone: bool) -> int:
         if effects.FIGURES in self.watched:
@@ -251,8 +260,8 @@ class Examination:
             lines.values(), key=lambda on: (_rank(on), on[0].edit.line not in first_wrong)
         )
 
-    def _passes_the_checks(self, repair: Candidate, fuel: int) -> bool:
-        """Return True if the edited code passes the question's real checks, run in full."""
+    def _failed_check(self, repair: Candidate, fuel: int) -> Trial | None:
+        """Run the question's real checks on the edited code, and return the first that fails."""
         attempt = self.attempt
         special = attempt.failed[:1] if attempt.passes_ordinary_checks else []
         # Integers can be guessed, and a worker that ran the search knows which guess was right.
@@ -263,14 +272,16 @@ class Examination:
             _LARGER_CHECKS * fuel,
         )
         checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
-        trials = (self.checker.run(check, session, self.loaded, []) for check in checks)
-        passed = list(itertools.takewhile(lambda trial: not trial.failure, trials))
+        calls: list[Call] = []
+        for check in checks:
+            trial = self.checker.run(check, session, self.loaded, [])
+            calls += trial.calls
+            if trial.failure:
+                self.runner.session = self._start()
+                return trial
         self.runner.session = self._start()
-        if len(passed) < len(checks):
-            return False
-        calls = (call for trial in passed for call in trial.calls)
         self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
-        return True
+        return None
 
 
 def _luck(repair: Candidate) -> int:

@@ -1,29 +1,31 @@
-"""Edits to one call: another function, other arguments or other options."""
+"""Edits to a call: another function, other arguments or other options."""
 
 from __future__ import annotations
 
 import ast
 import itertools
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Container, Iterator
 from typing import Any
 
 from tightbound.core.findings import Cause
 from tightbound.core.repair import edits as kinds
-from tightbound.core.repair.edits import Versions
+from tightbound.core.repair.edits import Edit, Versions
 from tightbound.core.repair.scope import Scope
-from tightbound.core.repair.units import altered, fill, is_read, statement_of
+from tightbound.core.repair.units import Site, Unit, altered, fill, is_read, statement_of
 from tightbound.core.submission.syntax import called_name
 
 # Students take the functions of one group for each other.
 _CONFUSED = [
     group.split()
-    for group in """sum mean prod cumsum max|min max|argmin argmax min|minimum maximum|any all|
-    std var|log log2 log10 log1p exp|sqrt square|dot outer multiply|inner outer|
-    zeros ones eye|empty zeros|empty_like zeros_like|zeros_like ones_like|eig eigh|
-    inv pinv transpose|det trace|sort argsort|tanh cosh sinh|floor ceil|mean median|diag trace|
-    hstack vstack column_stack|cov corrcoef|softmax log_softmax|norm sum|randint integers|
-    rand random|randn standard_normal|append extend add remove|add update|append appendleft|
-    pop popleft remove|sum len|int round float|lower upper|strip lstrip rstrip|
+    for group in """sum mean prod cumsum max|min max|argmin argmax min|max argmax|minimum maximum|
+    any all|nanmean nanmedian|sin cos|std var|log log2 log10 log1p exp|sqrt square|
+    dot outer multiply|inner outer|zeros ones eye|empty zeros|empty_like zeros_like|
+    zeros_like ones_like|eig eigh|inv pinv transpose|det trace|sort argsort|tanh cosh sinh|
+    floor ceil|mean median|diag trace|hstack vstack column_stack|cov corrcoef|
+    softmax log_softmax|norm sum|randint integers|rand random|randn standard_normal|
+    append extend add remove|add update|append appendleft|pop popleft remove|sum len|
+    int round float|lower upper|strip lstrip rstrip|
     sorted list set tuple reversed|sort reverse|keys values items|startswith endswith|
     find rfind index count|isalpha isalnum isdigit|islower isupper|bisect_left bisect_right|
     union intersection difference|count size nunique sum mean|idxmin idxmax max|head tail|
@@ -33,7 +35,8 @@ _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax l
     average prod amax amin any all sort argsort stack concatenate flip reduce
     take compress delete""".split()
 _GUARDS = ("clip", "maximum", "max", "round", "around", "nan_to_num")
-_ALONG_AN_AXIS = [(kinds.AXIS, text) for text in ("axis=0", "axis=-1", "keepdims=True")]
+_AXES = ["axis=0", "axis=-1", "axis=-1, keepdims=True"]
+_ALONG_AN_AXIS = [(kinds.AXIS, text) for text in (*_AXES, "keepdims=True")]
 _FORGOTTEN_OPTIONS: dict[str, list[tuple[Cause, str]]] = {
     "cov": [(kinds.DIVISOR, "ddof=0"), (kinds.OPTION, "rowvar=False")],
     "std": [(kinds.DIVISOR, "ddof=0"), (kinds.DIVISOR, "ddof=1")],
@@ -61,6 +64,42 @@ def other_calls(node: ast.Call, scope: Scope) -> Versions:
     yield from _other_functions(node, scope)
     yield from _other_arguments(node, scope)
     yield from _other_options(node, scope)
+
+
+def in_every_like_call(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iterator[Edit]:
+    """Yield edits for a slip that is repeated, such as `log` for `log2` or the wrong axis."""
+    by_name: dict[str, list[Site]] = defaultdict(list)
+    for site in unit.sites:
+        if isinstance(site.node, ast.Call) and site.statement in reached:
+            by_name[called_name(site.node)].append(site)
+    along = [s for name in _REDUCTIONS for s in by_name.get(name, ()) if _has_an_axis(s.node)]
+    groups = [(sites, _other_names_and_options) for sites in by_name.values()]
+    for sites, versions in [*groups, (along, _other_axes)]:
+        if len(sites) > 1:
+            for together in zip(*(versions(site.node, scope) for site in sites), strict=False):
+                changes = [(s.slot, new) for s, (_, new) in zip(sites, together, strict=True)]
+                yield Edit(together[0][0], unit, min(s.node.lineno for s in sites), changes)
+
+
+def _other_names_and_options(node: Any, scope: Scope) -> Versions:
+    for kind, text in _FORGOTTEN_OPTIONS.get(called_name(node), []):
+        yield kind, _with_options(node, text)
+    yield from _other_functions(node, scope)
+
+
+def _has_an_axis(node: Any) -> bool:
+    return any(keyword.arg == "axis" for keyword in node.keywords)
+
+
+def _other_axes(node: Any, scope: Scope) -> Versions:
+    yield from ((kinds.AXIS, _with_options(node, text)) for text in _AXES)
+
+
+def _with_options(node: ast.Call, text: str) -> ast.Call:
+    """Return a copy of a call with these keyword arguments, in place of any of the same name."""
+    added = fill(f"f({text})", node).keywords
+    kept = (old for old in node.keywords if all(old.arg != new.arg for new in added))
+    return altered(node, keywords=[*kept, *added])
 
 
 def swaps(items: list[Any]) -> Iterator[list[Any]]:
@@ -131,6 +170,5 @@ def _other_options(node: ast.Call, scope: Scope) -> Versions:
     name = called_name(node)
     options = _ALONG_AN_AXIS if name in _REDUCTIONS and scope.has_arrays else []
     for kind, text in [*_FORGOTTEN_OPTIONS.get(name, []), *options]:
-        [added] = fill(f"f({text})", node).keywords
-        if all(keyword.arg != added.arg for keyword in node.keywords):
-            yield kind, altered(node, keywords=[*node.keywords, added])
+        if len((new := _with_options(node, text)).keywords) > len(node.keywords):
+            yield kind, new

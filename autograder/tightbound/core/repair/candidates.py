@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-from tightbound.core.repair import expression_edits, insertions, statement_edits
+from tightbound.core.repair import call_edits, expression_edits, insertions, statement_edits
 from tightbound.core.repair.edits import NAME, Edit, Versions
 from tightbound.core.repair.scope import Scope
 from tightbound.core.repair.units import Site, Unit, applied, is_read, one_of
@@ -59,6 +59,7 @@ class Candidates:
             self._of_statements(statement_edits.replacements),
         )
         yield _compiled(self._of_expressions(unlikely, expression_edits.replacements))
+        yield _compiled(self._of_statements(call_edits.in_every_like_call))
         near = [each for each in likely if each[1].statement in self._nearest]
         farther = [each for each in likely if each[1].statement not in self._nearest]
         yield _compiled(self._of_expressions(near, insertions.steps_left_out), inserts=True)

@@ -239,6 +239,9 @@ def _other_operations(node: ast.BinOp, scope: Scope) -> Versions:
     match node:
         case ast.BinOp(ast.List([ast.List() | ast.Call() | ast.BinOp() as row]), ast.Mult(), count):
             yield kinds.COPY, fill("[a for _ in range(b)]", row, count)
+        case ast.BinOp(ast.BinOp(first, ast.Mult(), second) as product, ast.Div(), divisor):
+            yield kinds.ORDER, altered(node, left=altered(product, left=divisor), right=first)
+            yield kinds.ORDER, altered(node, left=altered(product, right=divisor), right=second)
     if isinstance(left := node.left, ast.BinOp):
         yield kinds.BRACKETS, altered(left, right=altered(node, left=left.right))
         yield kinds.BRACKETS, altered(left, left=altered(node, left=left.left))
@@ -287,3 +290,6 @@ def _other_slices(part: ast.Slice) -> Iterator[Any]:
     if part.lower or part.upper:
         yield altered(part, lower=None if part.lower else fill("1", part))
         yield altered(part, upper=None if part.upper else fill("-1", part))
+    if part.lower and part.upper:
+        for shift in ("a - 1", "a + 1"):
+            yield altered(part, lower=fill(shift, part.lower), upper=fill(shift, part.upper))

@@ -104,12 +104,13 @@ def _templates(site: Site, value: Value | None, scope: Scope) -> Iterator[Templa
         yield {kinds.STEP: ["range(a)"]}
     if value and value.kind not in ("array", "number") and not value.shape:
         return
-    # Beside arrays, a whole number is a size or an index, unless something is scaled by it.
+    # Beside arrays, a whole number is a size or an index, unless it is a factor or the result.
     is_factor = isinstance(getattr(site.slot.parent, "op", None), (ast.Mult, ast.Div))
-    if not value or not value.is_integer or is_factor or not scope.has_arrays:
+    is_an_amount = is_factor or isinstance(site.slot.parent, ast.Return)
+    if not value or not value.is_integer or is_an_amount or not scope.has_arrays:
         yield {} if _is_linear(site) else _SCALINGS
         yield _FUNCTIONS if scope.has_arrays or value == Value("number") else {}
-    elif value.shape:
+    if value and value.is_integer and value.shape and not is_factor:
         yield {kinds.COUNT: ["a + 1", "a - 1"]}
     yield _OF_VECTORS if may_have_axes(node, scope, 1) else {}
     yield _OF_MATRICES if may_have_axes(node, scope, 2) else {}

@@ -91,6 +91,13 @@ class Search:
             further -= bool(found)
         return found
 
+    def add_case(self, case: Case, repairs: list[Candidate]) -> list[Candidate]:
+        """Test every later edit on one more case, and return those of `repairs` that pass it."""
+        if case.right.status not in ("value", "raised"):
+            return repairs
+        self._rest.insert(0, case)
+        return self._mending_the_rest(repairs)
+
     def _mending_the_first(self, batch: list[Candidate]) -> list[Candidate]:
         self.runner.steps += sum(c.steps for c in batch)
         outcomes = self.runner.run(batch, self._first.call.args, self.fuel)
