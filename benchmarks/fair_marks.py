@@ -34,10 +34,10 @@ NON_ANSWERS = [
 ]
 
 
-def course_without_arrays(reference: Path, home: Path) -> Assignment:
+def course_of(reference: Path, home: Path) -> Assignment:
     """Return an assignment of the questions in a reference file, with derived checks alone."""
     names = re.findall(r"(?m)^def inputs_for_(\w+)", reference.read_text("utf-8"))
-    settings = f"version: 1\nseed: 1\nassignments:\n  {reference.stem}:\n    title: No arrays\n"
+    settings = f"version: 1\nseed: 1\nassignments:\n  {reference.stem}:\n    title: Questions\n"
     settings += f"    questions: {{{', '.join(f'{name}: 4' for name in names)}}}\n"
     (home / "grading.yml").write_text(settings, "utf-8")
     for folder in ("solutions", "student_template"):
@@ -129,8 +129,8 @@ def main() -> None:
         report("the same, without its known mistakes", graded(bundled, options.answers))
     for reference in sorted(options.answers.glob("*.py")):
         with tempfile.TemporaryDirectory() as home:
-            plain = course_without_arrays(reference, Path(home))
-            report("questions with no arrays", graded([plain], options.answers))
+            plain = course_of(reference, Path(home))
+            report(f"the questions in {reference.name}", graded([plain], options.answers))
     report_non_answers(bundled)
 
 

@@ -53,7 +53,7 @@ def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=Fals
         ({"credits": ["slip"], "has_stock_results": True}, "nothing", "neither"),
         ({"credits": ["slip"], "can_be_compared": False}, "nothing", "neither"),
         (dict(credits=["slip"], has_stock_results=True, **WORK), "slip", "this mistake"),
-        ({"fails_few_inputs": True, "is_mended": True}, "convention", "only a few"),
+        ({"fails_few_inputs": True, "is_mended": True}, "convention", "on most inputs"),
         ({"fails_few_inputs": True, "credits": ["slip"]}, "slip", "this mistake"),
         ({"fails_few_inputs": True, "changes": True}, "slip", "also changes"),
         ({"is_off_by_its_wording": True, "is_mended": True}, "convention", "wording"),
