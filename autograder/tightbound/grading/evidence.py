@@ -39,8 +39,8 @@ _LONG = 10  # Operations. Code of this length is seldom right on any input by lu
 _QUESTIONS_KEPT = 200  # More than any assignment has.
 # Code shows work if its similarity to a solution, with these amounts added, reaches `_ENOUGH`.
 # They follow a logistic regression on model-labelled attempts and non-answers.
-_ENOUGH = 0.25
-_A_RIGHT_VALUE, _ONE_THAT_NO_DECOY_HAS, _A_KNOWN_MISTAKES_RESULT = 0.1, 0.1, 0.3
+_ENOUGH = 0.22
+_A_RIGHT_VALUE, _A_KNOWN_MISTAKES_RESULT = 0.2, 0.3  # Neither counts if a decoy has that value.
 _EACH_UNUSED_ARGUMENT, _ANOTHER_FORM = -0.05, -0.25
 
 
@@ -135,12 +135,11 @@ class Evidence:
         """Return a reason for credit if the code has a right solution's values or operations."""
         if self._is_made_like_another_question():
             return ""
-        has_a_right_value = bool(self._right_values)
+        has_a_right_value = any(map(self._is_beyond_the_decoys, self._right_values))
         score = self._similarity + sum(
             amount * count
             for amount, count in [
                 (_A_RIGHT_VALUE, has_a_right_value),
-                (_ONE_THAT_NO_DECOY_HAS, any(map(self._is_beyond_the_decoys, self._right_values))),
                 (_A_KNOWN_MISTAKES_RESULT, self._has_a_known_mistakes_result),
                 (_EACH_UNUSED_ARGUMENT, len(self._left_out)),
                 (_ANOTHER_FORM, self._gives_arrays_of_another_form()),
