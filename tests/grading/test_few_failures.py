@@ -174,3 +174,30 @@ class Shelf:
 )
 def test_each_method_of_a_class_is_measured_against_its_own_guess(grader, add, tallest, earned):
     assert share(marked("Shelf", SHELF.format(add, tallest), grader)) == earned
+
+
+DESCENT = """
+import numpy as np
+
+
+def descend(X, y, rounds):
+    'Least squares by gradient descent.'
+    w = np.zeros(X.shape[1])
+    for _ in range(rounds):
+        w = w - 0.001 * X.T @ (X @ w - y)
+    return w
+
+
+def inputs_for_descend(rng):
+    return rng.normal(size=(30, 3)), rng.normal(size=30), {rounds}
+"""
+# It fails from its 41st call on, as a slow answer would once its time is up.
+COUNTING = "calls = iter(range(40))\n" + DESCENT.replace(
+    "    w = np.z", "    next(calls)\n    w = np.z"
+)
+
+
+@pytest.mark.parametrize("rounds, passes", [(5, False), (500, True)])
+def test_a_long_loop_over_arrays_meets_no_further_inputs(tmp_path, rounds, passes):
+    grader = Grader(assignment(tmp_path, DESCENT.format(rounds=rounds), "descend"))
+    assert marked("descend", COUNTING.format(rounds=rounds), grader).passed == passes

@@ -44,6 +44,7 @@ class CallCost:
     """The cost of one call of the reference, as counts that no machine's speed affects."""
 
     lines: int = 0
+    own_lines: int = 0  # Those of the reference itself, and not of a library.
     calls_of_questions: int = 0  # Of the assignment's other functions.
 
 
@@ -107,6 +108,7 @@ class Draws:
 
         def count(frame: FrameType, event: str, argument: Any) -> Any:
             cost.lines += event == "line"
+            cost.own_lines += event == "line" and frame.f_globals is vars(self.module)
             cost.calls_of_questions += event == "call" and frame.f_code.co_name in self._others
             return count if cost.lines <= most_lines else None
 

@@ -14,7 +14,7 @@ import numpy as np
 from tightbound.core.checking.habits import USE
 from tightbound.core.messages import effects, wire
 from tightbound.errors import KitFault
-from tightbound.grading.derived.draws import DrawnCall, Draws
+from tightbound.grading.derived.draws import DrawnCall, Draws, parts_of
 from tightbound.grading.derived.plans import CheckPlan
 
 # Public examples, hidden checks, and the inputs of each: enough for a wrong formula to show.
@@ -26,6 +26,7 @@ _MAX_DRAWS, _MAX_FITS = 500, 10  # Tries, before the author is told that no inpu
 # the checks share out more draws, if a call is small and the reference brief.
 _MORE_DRAWS = 120
 _SMALL_CALL, _BRIEF_CALL = 2_000, 3_000  # Bytes of arguments and result, and lines run.
+_BRIEF_ON_ARRAYS = 300  # Of its own lines, since a right answer may need a loop for each of them.
 
 
 class Selection:
@@ -120,8 +121,13 @@ class Selection:
         return (
             not (self._plan.is_random or self._plan.bound or effects.FIGURES in self._plan.watch)
             and all(len(wire.encode(value)) <= _SMALL_CALL for value in values)
-            and all(self._draws.cost_of(c.args, _BRIEF_CALL).lines <= _BRIEF_CALL for c in cases)
+            and all(self._is_brief(case.args) for case in cases)
         )
+
+    def _is_brief(self, args: tuple[Any, ...]) -> bool:
+        cost = self._draws.cost_of(args, _BRIEF_CALL)
+        has_arrays = any(getattr(part, "ndim", 0) for part in parts_of(args))
+        return cost.lines <= _BRIEF_CALL and not (has_arrays and cost.own_lines > _BRIEF_ON_ARRAYS)
 
     def _distinct(
         self, inputs: Iterator[tuple[Any, ...]], taken: set[bytes]
