@@ -214,7 +214,7 @@ class Side:
 
     def _right(self, name: str, args: tuple[Any, ...]) -> Outcome:
         outcome = self.oracle.answer(name, args)
-        if outcome.status not in ("value", "raised"):
+        if not outcome.is_an_answer:
             reason = f": it has {outcome.value}" if outcome.status == "unsendable" else ""
             raise RuntimeError(
                 f"the reference has no answer that can be sent for this call of {name}{reason}"

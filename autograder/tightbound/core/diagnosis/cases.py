@@ -50,9 +50,10 @@ class CaseRunner:
             cases.append(self.case(call.args) if is_timed else case)
         for call in calls_never_made(self._checker, trial)[:_MOST_CALLS] if can_run else []:
             may_go_on = any(case.passes for case in cases) and self._runner.steps < _MOST_STEPS
-            if len(cases) < _SAMPLE or may_go_on:
-                cases.append(self.case(call.args))
-        return [case for case in cases if case.right.status in ("value", "raised")]
+            if len(cases) >= _SAMPLE and not may_go_on:
+                break
+            cases.append(self.case(call.args))
+        return [case for case in cases if case.right.is_an_answer]
 
     def sample(self, cases: Sequence[Case]) -> list[Case]:
         """Return a few of a check's test cases: its smallest failing one, and some of each kind."""

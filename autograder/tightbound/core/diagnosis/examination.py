@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from tightbound.core.checking.check import Attempt, Call, Trial
+from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
@@ -272,14 +272,15 @@ class Examination:
             _LARGER_CHECKS * fuel,
         )
         checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
-        calls: list[Call] = []
+        trials: list[Trial] = []
         for check in checks:
-            trial = self.checker.run(check, session, self.loaded, [])
-            calls += trial.calls
-            if trial.failure:
-                self.runner.session = self._start()
-                return trial
+            trials.append(self.checker.run(check, session, self.loaded, []))
+            if trials[-1].failure:
+                break
         self.runner.session = self._start()
+        if trials and trials[-1].failure:
+            return trials[-1]
+        calls = (call for trial in trials for call in trial.calls)
         self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
         return None
 

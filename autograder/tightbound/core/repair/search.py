@@ -93,7 +93,7 @@ class Search:
 
     def add_case(self, case: Case, repairs: list[Candidate]) -> list[Candidate]:
         """Test every later edit on one more case, and return those of `repairs` that pass it."""
-        if case.right.status not in ("value", "raised"):
+        if not case.right.is_an_answer:
             return repairs
         self._rest.insert(0, case)
         return self._mending_the_rest(repairs)

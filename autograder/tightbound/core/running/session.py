@@ -33,6 +33,11 @@ class Outcome(NamedTuple):
     size: int = 0  # Of the reply, in bytes.
     printed: str = ""  # By the reference, where student code called it.
 
+    @property
+    def is_an_answer(self) -> bool:
+        """True if this holds a value or an exception, to compare another outcome with."""
+        return self.status in ("value", "raised")
+
     def for_a_stand_in(self) -> bytes:
         """Encode the reference's outcome as the reply to student code that called it."""
         return wire.encode((self.status, self.value, self.after, self.printed))
