@@ -43,6 +43,17 @@ def test_an_assignment_overrides_only_what_it_sets(tmp_path):
     )
 
 
+def test_pandas_is_allowed_where_only_the_inputs_are_made_with_it(tmp_path):
+    solved = """
+import pandas as pd
+from sklearn.datasets import make_blobs
+def f(table): return table.sum()
+def inputs_for_f(rng): return pd.DataFrame(make_blobs(random_state=1)[0])
+"""
+    files = {"solutions/free.py": solved, "student_template/free.py": ""}
+    assert assignment(tmp_path, "free", files).packages == ["pandas"]
+
+
 def test_grading_reads_what_the_graders_name_and_nothing_of_another_assignment(tmp_path):
     read = {
         "solutions/plain.py": "import shared\nTABLE = 'tables/' + 'x'",

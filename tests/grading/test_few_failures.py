@@ -148,7 +148,8 @@ def test_results_that_grow_from_call_to_call_are_no_rare_failure(grader):
             rises += [b - a for a, b in zip(heights, heights[1:])]
             return max(rises)
     """
-    assert share(marked("steepest", code, grader)) == 0.35
+    result = marked("steepest", code, grader)
+    assert (share(result), result.is_estimate) == (0.5, True)
 
 
 SHELF = """
@@ -191,13 +192,14 @@ def descend(X, y, rounds):
 def inputs_for_descend(rng):
     return rng.normal(size=(30, 3)), rng.normal(size=30), {rounds}
 """
-# It fails from its 41st call on, as a slow answer would once its time is up.
-COUNTING = "calls = iter(range(40))\n" + DESCENT.replace(
+# It fails after so many calls, as a slow answer would once its time is up.
+COUNTING = "calls = iter(range({calls}))\n" + DESCENT.replace(
     "    w = np.z", "    next(calls)\n    w = np.z"
 )
 
 
-@pytest.mark.parametrize("rounds, passes", [(5, False), (500, True)])
-def test_a_long_loop_over_arrays_meets_no_further_inputs(tmp_path, rounds, passes):
+@pytest.mark.parametrize("rounds, calls", [(5, 140), (500, 50), (2000, 20)])
+def test_the_longer_a_loop_over_arrays_the_fewer_inputs_it_meets(tmp_path, rounds, calls):
     grader = Grader(assignment(tmp_path, DESCENT.format(rounds=rounds), "descend"))
-    assert marked("descend", COUNTING.format(rounds=rounds), grader).passed == passes
+    assert marked("descend", COUNTING.format(rounds=rounds, calls=calls), grader).passed
+    assert not marked("descend", COUNTING.format(rounds=rounds, calls=calls - 1), grader).passed

@@ -152,7 +152,7 @@ def graded(grader, question, old, new):
     [
         ("tally", "        if word:\n    ", "", 0.5, "counts[word] ="),
         ("Purse", "append(-coins)", "append(coins)", 0.5, "append(coins)"),
-        ("Purse", "return self.changes", "raise NotImplementedError", 0.35, "NotImplemented"),
+        ("Purse", "return self.changes", "raise NotImplementedError", 0.5, "NotImplemented"),
         ("spread", "(len(values) - 1)", "len(values)", 0.75, "return sum("),
         ("digit_sum", "n //= 10", "n %= 10", 0.5, "n %= 10"),
         ("digit_sum", "        n //= 10\n", "", 0.5, "total += n % 10"),

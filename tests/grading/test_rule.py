@@ -197,7 +197,8 @@ def test_work_that_is_right_for_two_features_only_is_an_attempt():
                 labels.append(distances.index(min(distances)))
             return labels
     """
-    assert share(marked("assign_clusters", code, "hw1_kmeans")) == 0.35
+    result = marked("assign_clusters", code, "hw1_kmeans")
+    assert (share(result), result.is_estimate) == (0.5, True)
 
 
 def test_another_questions_solution_earns_nothing():

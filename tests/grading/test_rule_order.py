@@ -16,7 +16,7 @@ def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=Fals
     found.stalls_needlessly = found.is_off_by_a_convention = False
     evidence = Record(found=found, pasted_question="", sign_of_work="", can_be_compared=True)
     evidence.is_mended = evidence.has_stock_results = evidence.is_off_by_its_wording = False
-    evidence.fails_few_inputs = False
+    evidence.fails_few_inputs = evidence.is_off_by_its_layout = evidence.shows_work_twice = False
     evidence.operations = ["Add"] * operations
     evidence.also_changes_an_argument = lambda mistakes: changes
     for name, value in findings.items():
@@ -57,6 +57,9 @@ def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=Fals
         ({"fails_few_inputs": True, "credits": ["slip"]}, "slip", "this mistake"),
         ({"fails_few_inputs": True, "changes": True}, "slip", "also changes"),
         ({"is_off_by_its_wording": True, "is_mended": True}, "convention", "wording"),
+        ({"is_off_by_its_layout": True, "is_mended": True}, "convention", "its table"),
+        (dict(shows_work_twice=True, **WORK), "slip", "much like a right one"),
+        (dict(shows_work_twice=True, changes=True, **WORK), "partial", "also changes"),
         ({"is_mended": True, "is_off_by_a_convention": True}, "convention", "a guard"),
         ({"is_off_by_a_convention": True}, "nothing", "neither"),
         ({"ordinary": True, "changes": True}, "slip", "also changes"),
@@ -76,6 +79,7 @@ def test_the_first_step_that_holds_decides(findings, level, words):
         ({"is_mended": True}, False, True),
         ({"stalls": True, "cases": []}, False, True),
         (WORK, True, True),
+        (dict(shows_work_twice=True, **WORK), True, True),
         ({"fails_few_inputs": True}, True, True),
         ({"fails_few_inputs": True, "is_mended": True}, False, True),
         ({"operations": 2}, True, False),

@@ -23,8 +23,12 @@ _DISTRIBUTIONS = {"pandas": "pandas", "sklearn": "scikit-learn"}
 def implied_packages(
     reference: Path, student_files: Iterable[Path], answers: Iterable[str]
 ) -> set[str]:
-    """Return the extra packages that the students' files or the reference's answers import."""
+    """Return the extra packages that the students' files or the reference's answers import.
+
+    pandas counts wherever the reference imports it, since an answer may be handed a table.
+    """
     names = {name for path in student_files for name in imports_of(path)}
+    names |= imports_of(reference).keys() & {"pandas"}
     if imports_of(reference).keys() - ALWAYS_AVAILABLE:
         outline = Outline(reference)
         if has_markers(outline):  # Then all the rest of it is the starter.

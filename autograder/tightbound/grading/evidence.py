@@ -27,6 +27,7 @@ from tightbound.grading.decoys import Decoy, Decoys
 from tightbound.grading.derived.partly_right import (
     differs_only_in_wording,
     has_learnt,
+    has_the_rows_of,
     right_effect,
 )
 from tightbound.grading.given_code import own_parts
@@ -36,6 +37,7 @@ from tightbound.grading.solutions import Solutions
 
 _ONE_LINER = 4  # Code with at most this many operations may be a generic one-liner.
 _LONG = 10  # Operations. Code of this length is seldom right on any input by luck.
+_OFTEN = 0.2  # Of the inputs that guesses fail. From here on, markers mostly see a single fault.
 _QUESTIONS_KEPT = 200  # More than any assignment has.
 # Code shows work if its similarity to a solution, with these amounts added, reaches `_ENOUGH`.
 # They follow a logistic regression on model-labelled attempts and non-answers.
@@ -64,8 +66,7 @@ class Evidence:
     @property
     def fails_few_inputs(self) -> bool:
         """True if the function fails far fewer of the ordinary inputs than any guess does."""
-        found = self.found
-        return found.cases_show_each_failure and self._guesses.fail_far_more_than(found.all_cases)
+        return self.found.cases_show_each_failure and self._guesses.fail_far_more
 
     def also_changes_an_argument(self, mistakes: Sequence[Cause]) -> bool:
         """Return True if the function modifies an argument, as a fault apart from its main one."""
@@ -118,16 +119,23 @@ class Evidence:
             return reason
         return self._work_on_some_inputs() or self._work_in_its_code()
 
+    @property
+    def shows_work_twice(self) -> bool:
+        """True if both the function's results and its code show work, and it uses each argument."""
+        if not self.sign_of_work or self._left_out or self.found.may_use_any_method:
+            return False
+        is_often_right = self._guesses.are_beaten(self._is_short) and self._guesses.lead >= _OFTEN
+        return bool((is_often_right or self._work_in_its_outputs()) and self._work_in_its_code())
+
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
-        cases = self.found.all_cases
         is_own = not (self._left_out or self._is_short or self.has_stock_results)
-        is_beyond_luck = is_own and self._is_long and any(case.passes for case in cases)
-        if is_beyond_luck or self._guesses.are_beaten_on(cases, may_branch=self._is_short):
+        is_beyond_luck = is_own and self._is_long and any(c.passes for c in self.found.all_cases)
+        if is_beyond_luck or self._guesses.are_beaten(may_branch=self._is_short):
             return "it is right on some of the ordinary inputs"
         if is_own and (mended := max((e.mended_cases for e in self.found.improvements), default=0)):
             share = mended / sum(not case.passes for case in self._cases)  # Of the sample.
-            if self._guesses.are_beaten_on(cases, may_branch=False, mended=share):
+            if self._guesses.are_beaten(may_branch=False, mended=share):
                 return "a small change makes it right on many of the ordinary inputs"
         return ""
 
@@ -163,8 +171,19 @@ class Evidence:
 
     @property
     def is_off_by_its_wording(self) -> bool:
-        """True if only a plot's labels are wrong, or the punctuation and case of what it prints."""
+        """True if only a plot's labels and limits are wrong, or the format of what it prints."""
         return len(self._values) == len(self._cases) and differs_only_in_wording(self._values)
+
+    @property
+    def is_off_by_its_layout(self) -> bool:
+        """True if a table has the right rows, which are no argument's, in another layout."""
+        if not self._values or len(self._values) < len(self._cases):
+            return False
+        are_given = (
+            any(has_the_rows_of(arg, case.right.value) for arg in arguments_in(case.call.args))
+            for case in self._cases
+        )
+        return all(itertools.starmap(has_the_rows_of, self._values)) and not all(are_given)
 
     @cached_property
     def _values(self) -> list[tuple[Any, Any]]:
@@ -219,7 +238,7 @@ class Evidence:
 
     @cached_property
     def _guesses(self) -> Guesses:
-        return Guesses(self.found.checker, self._decoys, self._applicable)
+        return Guesses(self.found.checker, self._decoys, self._applicable, self.found.all_cases)
 
     @cached_property
     def _used_operations(self) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,9 +11,11 @@ import numpy as np
 
 from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
+from tightbound.core.checking.compare import close
 from tightbound.core.diagnosis.calls import numbers_in, takes_arrays
 from tightbound.core.messages import wire
-from tightbound.core.messages.objects import operations_of, script_in
+from tightbound.core.messages.dataframes import is_table
+from tightbound.core.messages.objects import arguments_in, defined_as, operations_of, script_in
 from tightbound.core.repair.search import Case
 from tightbound.core.running.session import Outcome
 from tightbound.grading.decoys import Decoy, Decoys
@@ -24,40 +27,55 @@ _FAR_MORE = 4
 
 
 class Guesses:
-    """The answers to one question that take no work: each constant, and the `applicable` decoys."""
+    """Compares a function's `cases` with those of each constant, and of the `applicable` decoys."""
 
-    def __init__(self, checker: Checker, decoys: Decoys, applicable: Sequence[Decoy]) -> None:
+    def __init__(
+        self, checker: Checker, decoys: Decoys, applicable: Sequence[Decoy], cases: Sequence[Case]
+    ) -> None:
         self._checker = checker
         self._decoys = decoys
         self._applicable = applicable
+        self._by_method: dict[str, list[Case]] = defaultdict(list)
+        for case in cases:
+            self._by_method[_method_of(case)].append(case)
+        self._guessed = functools.cache(self._most_right)
 
-    def are_beaten_on(self, cases: Sequence[Case], may_branch: bool, mended: float = 0) -> bool:
-        """Return True if the student gets clearly more of these cases right than any guess does.
+    def are_beaten(self, may_branch: bool, mended: float = 0) -> bool:
+        """Return True if the student gets clearly more of the cases right than any guess does.
 
         For a class, one method will do. `mended` is a share of the failures that count as right.
         With `may_branch`, a guess also gets each case at which the commonest result is due.
         """
-        for each in _by_method(cases):
-            if passing := sum(1 if case.passes else mended for case in each):
-                guessed = self._most_right(each, may_branch)
+        for method, cases in self._by_method.items():
+            if passing := sum(1 if case.passes else mended for case in cases):
+                guessed = self._guessed(method, may_branch)
                 if passing >= guessed + math.sqrt(guessed):
                     return True
         return False
 
-    def fail_far_more_than(self, cases: Sequence[Case]) -> bool:
-        """Return True if every guess fails four times as many of these cases as the student does.
+    @property
+    def lead(self) -> float:
+        """The share of the best guess's failures that the student is spared, over all methods."""
+        cases = [case for each in self._by_method.values() for case in each]
+        missed = len(cases) - sum(self._guessed(method, False) for method in self._by_method)
+        return 1 - sum(not case.passes for case in cases) / missed if missed else 0
+
+    @property
+    def fail_far_more(self) -> bool:
+        """True if every guess fails four times as many of the cases as the student does.
 
         For a class, that must hold for each of the methods that fail.
         """
-        for each in _by_method(cases):
-            failures = sum(_weight(case.call) for case in each if not case.passes)
+        for method, cases in self._by_method.items():
+            failures = sum(_weight(case.call) for case in cases if not case.passes)
             # One is added, since a single failure among a handful of inputs may be a common one.
-            room = len(each) - _FAR_MORE * (failures + 1)
-            if failures and (room < 0 or room < self._most_right(each, may_branch=False)):
+            room = len(cases) - _FAR_MORE * (failures + 1)
+            if failures and (room < 0 or room < self._guessed(method, False)):
                 return False
         return True
 
-    def _most_right(self, cases: Sequence[Case], may_branch: bool) -> int:
+    def _most_right(self, method: str, may_branch: bool) -> int:
+        cases = self._by_method[method]
         by_result: dict[bytes, set[int]] = defaultdict(set)
         for position, case in enumerate(cases):
             if case.right.status == "value":
@@ -67,6 +85,7 @@ class Guesses:
             commonest = set()
         runs = [self._decoys.outcomes(case.call.args) for case in cases]
         rights = [self._right(cases, (run(decoy) for run in runs)) for decoy in self._applicable]
+        rights.append({position for position, case in enumerate(cases) if _is_only_stored(case)})
         rights += [each | commonest for each in rights if may_branch and len(by_result) > 2]
         # A decoy that is right on every input is the solution, and no guess.
         return max([len(commonest), *(len(each) for each in rights if len(each) < len(cases))])
@@ -82,22 +101,26 @@ class Guesses:
         return right
 
 
-def _by_method(cases: Sequence[Case]) -> list[list[Case]]:
-    by_method: dict[str, list[Case]] = defaultdict(list)
-    for case in cases:
-        by_method[_method_of(case)].append(case)
-    return list(by_method.values())
+def _is_only_stored(case: Case) -> bool:
+    """Return True if a case reads an attribute that should equal an argument of a constructor."""
+    script = script_in(case.call.args)
+    operations = list(operations_of(script)) if script else []
+    if not operations or operations[-1].verb != "getattr":
+        return False
+    made = (each for each in operations if each.args[0] == defined_as(case.call.function))
+    return any(close(arg, case.right.value) for each in made for arg in each.args[1:])
 
 
 def _weight(failure: Call) -> float:
     """Return 1 for a failure, or half where a missed special case is likelier to be its cause.
 
-    That holds for an exception, None, NaN or inf, and on arrays, where any row may be the case.
+    That holds for an exception, None, NaN or inf, and on arrays or tables, where any row may be it.
     """
     outcome = failure.outcome
     is_a_value = outcome.status == "value" and outcome.value is not None
     is_finite = is_a_value and np.isfinite(numbers_in(outcome)).all()
-    return 1 if is_finite and not takes_arrays(failure) else 0.5
+    has_rows = takes_arrays(failure) or any(map(is_table, arguments_in(failure.args)))
+    return 1 if is_finite and not has_rows else 0.5
 
 
 def _method_of(case: Case) -> str:

@@ -36,7 +36,8 @@ from tightbound.course.starter import DefiningFile, Starter
 from tightbound.grading.blame import blaming
 from tightbound.grading.loaded_reference import LoadedReference
 
-_REMEMBERED_ANSWERS = 10_000
+# Answers are remembered up to this many bytes. Each counts its encoded size, and this much more.
+_REMEMBERED_BYTES, _BYTES_AN_ANSWER = 40 * 2**20, 500
 _MISTAKE_SECONDS = 2.0  # A known mistake may loop for ever on an input that it was not written for.
 
 
@@ -53,6 +54,7 @@ class Reference:
         self.derived_questions: dict[str, Any] = {}  # Filled by `derived_question`.
         self._players: dict[tuple[str, str, str], Player] = {}
         self._answers: OrderedDict[tuple[str, str, str, bytes], Outcome] = OrderedDict()
+        self._remembered = 0  # The bytes that those answers count as.
         self._question = ""  # The module's variables are as they stood at this question.
         os.environ["MPLBACKEND"] = "Agg"  # Or a reference that shows a plot would open a window.
         with blaming(assignment, assignment.forms), self.provided.entered():
@@ -156,9 +158,10 @@ class Reference:
         if key in self._answers:
             self._answers.move_to_end(key)
         else:
-            self._answers[key] = self._compute(function, wire.decode(message), mistake)
-            if len(self._answers) > _REMEMBERED_ANSWERS:
-                self._answers.popitem(last=False)
+            new = self._answers[key] = self._compute(function, wire.decode(message), mistake)
+            self._remembered += new.size + _BYTES_AN_ANSWER
+            while self._remembered > _REMEMBERED_BYTES and len(self._answers) > 1:
+                self._remembered -= self._answers.popitem(last=False)[1].size + _BYTES_AN_ANSWER
         return self._answers[key]
 
     def answer_anew(self, function: str, args: Sequence[Any]) -> Outcome:
@@ -190,7 +193,8 @@ class Reference:
                         value = wire.sent(implementation(*(passed := arguments.copied(args))))
             changed = arguments.changed(args, passed)
             after = arguments.to_show(passed, changed)
-            return Outcome("value", value, changed, after=after, printed=printed.getvalue())
+            size, text = len(wire.encode((value, after))), printed.getvalue()
+            return Outcome("value", value, changed, after=after, size=size, printed=text)
         except OutOfTime:
             return Outcome("missing")
         except wire.WireError as error:

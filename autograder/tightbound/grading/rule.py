@@ -11,10 +11,12 @@ level or a share of its own. The first of these that holds decides:
 3. Its outputs equal a known mistake's, and not by chance: that mistake's level. Where that is
    nothing and a small edit mends the function, the next step decides.
 4. It fails at most a quarter as many ordinary inputs as the best decoy, where an exception, None,
-   NaN or any failure on arrays counts half: convention. That is an estimate if no edit mends it.
+   NaN or any failure on arrays or tables counts half: convention. That is an estimate if no edit
+   mends it.
 5. One small edit, such as another sign or one more term, mends it: slip. If only a divisor, a
-   small added constant, a shape or the wording is wrong: convention.
-6. It shows work on this question: partial, as an estimate for staff to look at.
+   small added constant, a shape, the wording or a table's layout is wrong: convention.
+6. It shows work on this question: partial, as an estimate for staff to look at. If its results are
+   often or partly right, and its code shows work as well: slip, as an estimate too.
 7. Anything else: nothing. That is an estimate too, unless the code is a single operation.
 
 Changing an argument as well is a second fault: convention then becomes slip, and slip partial.
@@ -113,12 +115,17 @@ def _for_few_failures(evidence: Evidence) -> Verdict | None:
 def _for_one_edit(evidence: Evidence) -> Verdict | None:
     if evidence.is_off_by_its_wording:
         return Verdict("convention", "it is right but for its wording or labels")
+    if evidence.is_off_by_its_layout:
+        return Verdict("convention", "its table is right but for its labels or its order")
     if evidence.is_mended:
         return BUT_FOR_A_CONVENTION if evidence.found.is_off_by_a_convention else BUT_FOR_A_SLIP
     return None
 
 
 def _for_work_shown(evidence: Evidence) -> Verdict:
+    if evidence.shows_work_twice:
+        reason = f"{evidence.sign_of_work}, and its method is much like a right one"
+        return Verdict("slip", reason, is_estimate=True)
     if evidence.sign_of_work:
         return Verdict("partial", evidence.sign_of_work, is_estimate=True)
     reason = "neither its results nor its steps show work on this question"

@@ -27,6 +27,26 @@ PLOTS = {
         "ax.bar(range(3), y, width=0.2); ax.set_xticks(range(3), 'pqr')",
         "ax.barh(['p', 'q', 'r'], y)",
     ),
+    "named bars": (
+        "ax.bar(['p', 'q', 'r'], y); ax.axhline(y.mean())",
+        "ax.bar([1, 3, 5], y, tick_label=list('pqr')); ax.hlines(y.mean(), 0, 6)",
+        "ax.bar([5, 3, 1], y); ax.set_xticks([1, 3, 5], 'pqr'); ax.axhline(y.mean())",
+    ),
+    "level line": (
+        "ax.scatter(x, y); ax.axhline(2, label='m'); ax.legend()",
+        "ax.scatter(x, y); ax.plot(x, [2, 2, 2], label='m'); ax.legend()",
+        "ax.scatter(x, y); ax.plot([1, 2], [2, 2], label='m'); ax.legend()",
+    ),
+    "upright line": (
+        "ax.plot(x, y); ax.axvline(2)",
+        "ax.plot(x, y); ax.vlines(2, 0, 9)",
+        "ax.plot(x, y); ax.axhline(2)",
+    ),
+    "fitted line": (
+        "ax.scatter(x, y); ax.plot(x, 0.3 * x + 1, label='fit'); ax.legend()",
+        "t = np.arange(5); ax.scatter(x, y); ax.plot(t, 1 + t * 0.3, label='fit'); ax.legend()",
+        "ax.scatter(x, y); ax.plot(x, 0.3 * x + 1.1, label='fit'); ax.legend()",
+    ),
     "histogram": ("ax.hist(x, 2)", "ax.bar([1, 2], [1, 2], 1, align='edge')", "ax.hist(x, 3)"),
     "image": (
         "ax.imshow(np.outer(x, y))",
@@ -56,3 +76,13 @@ def test_only_what_a_plot_shows_counts(name):
     assert right and gap(same, right) is None
     assert gap(other, right) is not None
     assert gap(described(lambda ax: redraw(sketch, []))[0], right) is None
+
+
+def test_a_bar_that_is_named_by_a_number_stands_at_that_number():
+    def bars(places):
+        with figures.collected() as made:
+            figures.new_axes().bar(places, NAMES["y"])
+            return figures.describe(made, [])
+
+    assert gap(bars(["2019", "2020", "2023"]), bars([2019, 2020, 2023])) is None
+    assert gap(bars(["2019", "2020", "2021"]), bars([2019, 2020, 2023])) is not None

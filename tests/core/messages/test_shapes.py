@@ -209,6 +209,12 @@ def test_a_slip_costs_half_of_its_own_question_and_its_line_is_shown(grade, ques
     assert SLIPS[question][1] in result.questions[question].lines[0].code
 
 
+@pytest.mark.parametrize("new", ["return items[1:] + items[:1]", "items = items[1:] + items[:1]"])
+def test_the_right_list_that_is_not_written_in_place_is_a_slip(grade, new):
+    result = grade(f"{RIGHT}\ndef rotate(items):\n    {new}").questions["rotate"]
+    assert (result.score, [line.code for line in result.lines]) == (2, [new])
+
+
 def test_a_class_gets_a_small_case_that_can_be_pasted(grade):
     case = grade(RIGHT.replace(*SLIPS["Scaler"])).questions["Scaler"].small_case
     *lines, last = case.code.splitlines()
@@ -223,7 +229,7 @@ def test_a_class_gets_a_small_case_that_can_be_pasted(grade):
         ("count", "def count(text): return {'a': 2, 'b': 1}"),
         ("runs", "def runs(items, *, least=1): return items"),
         ("Scaler", "class Scaler: pass"),
-        ("rotate", "def rotate(items): return items[1:] + items[:1]"),
+        ("rotate", "def rotate(items): return items[::-1]"),
         ("descend", "def descend(gradient, x): return gradient.__closure__[0]"),
         ("descend", "def descend(gradient, x):\n    while True: gradient(x)"),
     ],

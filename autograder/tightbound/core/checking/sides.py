@@ -247,6 +247,10 @@ class ReferenceSide(Side):
         super().__init__(oracle, forms)
         self._rounding_errors = rounding_errors
 
+    def forget_objects(self) -> None:
+        super().forget_objects()
+        self.operations = 0  # The calls that it has answered since.
+
     def _variable(self, name: str) -> Any:
         return self.oracle.key(name)
 
@@ -260,6 +264,7 @@ class ReferenceSide(Side):
     def _outcome(
         self, name: str, args: tuple[Any, ...], times: int | None, right: Outcome | None
     ) -> tuple[Any, Any]:
+        self.operations += 1
         right = right or self._right(name, args)
         if right.status == "raised":
             raise right.value.rebuilt(from_reference=True)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.messages.handles import Opaque
+from tightbound.core.messages.straight_lines import in_standard_form, is_straight
 
 # As an argument, it stands for the axes of a new figure, made where the function runs.
 NEW_AXES = Opaque("Axes", "@axes")
@@ -100,8 +101,29 @@ def describe(figures: list[Any], details: Collection[str]) -> list[dict[str, Any
         for axes in _panels(figure):
             if data := _without_empty({name: read(axes) for name, read in _DATA.items()}):
                 asked = {name: read(axes) for name, read in DETAILS.items() if name in details}
-                described.append(data | _without_empty(asked))
+                described.append(_by_their_ticks(data | _without_empty(asked), axes))
     return described
+
+
+def _by_their_ticks(plot: dict[str, Any], axes: Any) -> dict[str, Any]:
+    """Return a plot's description with each named bar where its name puts it.
+
+    Where the names are compared too, only the bars' order counts. A name such as "2020" is a place.
+    """
+    for kind, ticks, axis in [
+        ("bars", "xticks", axes.xaxis),
+        ("horizontal bars", "yticks", axes.yaxis),
+    ]:
+        if kind in plot and (names := _tick_labels(axis)):
+            middles = plot[kind][:, 0].round(_SORTED_TO)
+            if ticks in plot:
+                plot[kind][:, 0] = np.unique(middles, return_inverse=True)[1]
+                continue
+            with contextlib.suppress(KeyError, ValueError):
+                places = dict(zip(axis.get_ticklocs(), map(float, names), strict=True))
+                plot[kind][:, 0] = [places[middle] for middle in middles]
+                plot[kind] = _sorted_rows(plot[kind], 3)
+    return plot
 
 
 def sketch(figures: list[Any]) -> list[dict[str, Any]]:
@@ -154,9 +176,21 @@ def _is_joined(line: Any) -> bool:
 
 
 def _lines(axes: Any) -> list[np.ndarray]:
+    data = _data_points(axes)
+    return _sorted_arrays([in_standard_form(line, data) for line in _lines_as_drawn(axes)])
+
+
+def _lines_as_drawn(axes: Any) -> list[np.ndarray]:
     lines = [line.get_xydata() for line in axes.lines if _is_joined(line)]
     lines += [s for each in _collections(axes, "LineCollection") for s in each.get_segments()]
-    return _sorted_arrays([_numbers(line) for line in lines])
+    return [_numbers(line).reshape(-1, 2) for line in lines]
+
+
+def _data_points(axes: Any) -> np.ndarray:
+    """Return the plotted points, the ends of the bars, and the points of each curve."""
+    curves = [line for line in _lines_as_drawn(axes) if not is_straight(line)]
+    ends = [_bars("vertical")(axes)[:, :2], _bars("horizontal")(axes)[:, 1::-1]]
+    return np.concatenate([_coloured_points(axes)[0], *ends, *curves])
 
 
 def _coloured_points(axes: Any) -> tuple[np.ndarray, np.ndarray]:
@@ -233,7 +267,12 @@ def series_of(axes: Any) -> list[Any]:
 
 def data_of(series: Any) -> np.ndarray:
     """Return the points of a line or a scatter plot, as sorted rows of x and y."""
-    return _sorted_rows(series.get_xydata() if _is_a(series, "Line2D") else series.get_offsets(), 2)
+    if not _is_a(series, "Line2D"):
+        return _sorted_rows(series.get_offsets(), 2)
+    points = _numbers(series.get_xydata())
+    if _is_joined(series):
+        points = in_standard_form(points, _data_points(series.axes))
+    return _sorted_rows(points, 2)
 
 
 def _labelled_series(axes: Any) -> dict[str, np.ndarray]:

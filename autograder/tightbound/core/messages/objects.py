@@ -44,6 +44,7 @@ CONTAINERS = (list, tuple, dict)
 # then the function's own, with RNG in the place of each generator.
 DRAW, LINEAGE = "draw", "lineage"
 RNG = Opaque("rng", "@rng")
+_OPERATIONS_KEPT = 256  # Decoded. A check's scripts begin with the same ones, over and over.
 
 
 class Operation(NamedTuple):
@@ -84,24 +85,25 @@ class Passed:
 
 
 def operations_of(script: Script) -> Iterator[Operation]:
-    return (Operation(*wire.decode(each)) for each in script.operations)
+    """Yield a script's operations, to be read and not changed."""
+    return map(_decoded, script.operations)
+
+
+@functools.lru_cache(maxsize=_OPERATIONS_KEPT)
+def _decoded(operation: bytes) -> Operation:
+    return Operation(*wire.decode(operation))
 
 
 def last_operation(args: Sequence[Any]) -> Operation | None:
     """Return the last operation of a call that is a Script, or None for a plain call."""
     script = script_in(args)
-    return Operation(*wire.decode(script.operations[-1])) if script else None
+    return _decoded(script.operations[-1]) if script else None
 
 
 def is_drawn(args: Sequence[Any]) -> bool:
     """Return True if these arguments ask for many samples of a random function."""
-    script = script_in(args)
-    return bool(script and _is_draw(script.operations[-1]))
-
-
-@functools.lru_cache(maxsize=16)
-def _is_draw(operation: bytes) -> bool:
-    return bool(wire.decode(operation)[0] == DRAW)
+    operation = last_operation(args)
+    return bool(operation and operation.verb == DRAW)
 
 
 def watched_in(args: Sequence[Any]) -> set[str]:

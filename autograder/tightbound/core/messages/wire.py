@@ -13,6 +13,7 @@ import ast
 import contextlib
 import contextvars
 import functools
+import io
 import itertools
 import json
 import math
@@ -218,7 +219,9 @@ class _Writer:
             self.found[value.key] = value
             return ["callback", value.key]
         if isinstance(value, Script):
-            return ["script", self.node(value.operations, depth), self.node(value.callbacks, depth)]
+            # Each operation sends all the earlier ones again, so they go as one block.
+            self._attach(b"".join(value.operations))
+            return ["script", list(map(len, value.operations)), self.node(value.callbacks, depth)]
         if isinstance(value, (Opaque, Proxy)):
             return _handle(value if isinstance(value, Opaque) else value._opaque)
         if value is ...:
@@ -332,8 +335,8 @@ class _Reader:
                 return int(digits, 16)
             case ["bytes", int(size)]:
                 return bytes(self._take(size))
-            case ["script", operations, callbacks]:
-                return _script(self.value(operations, depth), self.value(callbacks, depth))
+            case ["script", list(sizes), callbacks]:
+                return self._script(sizes, callbacks, depth)
             case ["callback", str(key)]:
                 return self.bind(key)
             case ["opaque", str(type_name), str(name), str(lacks)]:
@@ -352,6 +355,14 @@ class _Reader:
                 raise WireError("past a limit")
             array.tolist()  # Fails here, and not in a check, on bytes that are no text.
         return array
+
+    def _script(self, sizes: list[int], callbacks: Any, depth: int) -> Script:
+        self.items += len(sizes)
+        if self.items > MAX_ITEMS or min(sizes, default=0) < 0:
+            raise WireError("past a limit")
+        operations = tuple(map(io.BytesIO(self._take(sum(sizes))).read, sizes))
+        passed = self.value(callbacks, depth)
+        return Script(operations, tuple(each for each in passed if isinstance(each, Callback)))
 
     def _take(self, size: int) -> memoryview:
         if not 0 <= size <= len(self.data):
@@ -378,12 +389,6 @@ def _checked(shape: list[int]) -> list[int]:
     if 0 in shape and math.prod(filter(None, shape)) > MAX_ITEMS:  # As a list, it would be huge.
         raise WireError("bad shape")
     return shape
-
-
-def _script(operations: Any, callbacks: Any) -> Script:
-    if not all(isinstance(operation, bytes) for operation in operations):
-        raise WireError("not an operation")
-    return Script(tuple(operations), tuple(c for c in callbacks if isinstance(c, Callback)))
 
 
 def _spread(keys: list[Any]) -> list[Any]:

@@ -29,7 +29,9 @@ _CONFUSED = [
     sorted list set tuple reversed|sort reverse|keys values items|startswith endswith|
     find rfind index count|isalpha isalnum isdigit|islower isupper|bisect_left bisect_right|
     union intersection difference|count size nunique sum mean|idxmin idxmax max|head tail|
-    nlargest nsmallest|first last|agg transform|loc iloc|isna notna|ffill bfill""".split("|")
+    nlargest nsmallest|first last|agg transform|loc iloc|isna notna|ffill bfill|
+    title capitalize|lt le gt ge|eq ne|diff pct_change|cumsum cummax|sort_values sort_index|
+    pivot pivot_table|stack unstack|cut qcut|contains startswith fullmatch""".split("|")
 ]
 _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax log_softmax cumsum
     average prod amax amin any all sort argsort stack concatenate flip reduce
@@ -37,6 +39,28 @@ _REDUCTIONS = """sum mean max min argmax argmin std var norm logsumexp softmax l
 _GUARDS = ("clip", "maximum", "max", "round", "around", "nan_to_num")
 _AXES = ["axis=0", "axis=-1", "axis=-1, keepdims=True"]
 _ALONG_AN_AXIS = [(kinds.AXIS, text) for text in (*_AXES, "keepdims=True")]
+_OF_TABLES = {
+    "merge": "how='left' how='right' how='outer'",
+    "join": "how='inner' how='outer'",
+    "concat": "ignore_index=True axis=1",
+    "reset_index": "drop=True",
+    "groupby": "as_index=False dropna=False",
+    "drop_duplicates": "keep='last' keep=False",
+    "duplicated": "keep='last' keep=False",
+    "dropna": "how='all' axis=1",
+    "value_counts": "normalize=True dropna=False",
+    "pivot_table": "aggfunc='sum' aggfunc='count' fill_value=0",
+    "unstack": "fill_value=0",
+    "crosstab": "normalize='index' normalize='columns'",
+    "rolling": "min_periods=1 center=True",
+    "rank": "ascending=False method='min' method='dense' method='first'",
+    "nlargest": "keep='all'",
+    "cut": "right=False include_lowest=True",
+    "between": "inclusive='left' inclusive='neither'",
+    "to_datetime": "dayfirst=True errors='coerce'",
+    "to_numeric": "errors='coerce'",
+    "contains": "case=False regex=False na=False",
+}
 _FORGOTTEN_OPTIONS: dict[str, list[tuple[Cause, str]]] = {
     "cov": [(kinds.DIVISOR, "ddof=0"), (kinds.OPTION, "rowvar=False")],
     "std": [(kinds.DIVISOR, "ddof=0"), (kinds.DIVISOR, "ddof=1")],
@@ -50,11 +74,8 @@ _FORGOTTEN_OPTIONS: dict[str, list[tuple[Cause, str]]] = {
     "max": [(kinds.OPTION, "key=len")],
     "enumerate": [(kinds.COUNT, "start=1")],
     "zeros_like": [(kinds.OPTION, "dtype=float")],
-    "merge": [(kinds.OPTION, f"how={how!r}") for how in ("left", "right", "outer")],
+    **{name: [(kinds.OPTION, o) for o in text.split()] for name, text in _OF_TABLES.items()},
     "sort_values": [(kinds.ORDER, "ascending=False")],
-    "reset_index": [(kinds.OPTION, "drop=True")],
-    "groupby": [(kinds.OPTION, "as_index=False"), (kinds.OPTION, "dropna=False")],
-    "drop_duplicates": [(kinds.OPTION, "keep='last'")],
 }
 _FORGOTTEN_ARGUMENTS = {"pop": ["0"], "get": ["0"], "range": ["-1"], "round": ["1", "2"]}
 

@@ -56,6 +56,7 @@ EARLY_RETURN = Cause("case-left-out", "A special case gets as far as this line, 
 RESULT = Cause("result-lost", "Check what this gives back, and where that goes.")
 IMPORT = Cause("undefined-name", "It uses a name that is not defined. Which module is it from?")
 REBINDING = Cause("only-rebinds", "It makes a new array, and the returned one stays as it was.")
+NOT_IN_PLACE = Cause("not-in-place", "It makes a new object, and the caller's stays as it was.")
 COPY = Cause("needs-a-copy", "Two names share one object, and one of them changes it.")
 DIVISOR = Cause("other-convention", "Check what it should divide by.")
 GUARD = Cause("guard-too-large", "A guard, a ridge or a rounding here changes the result.")

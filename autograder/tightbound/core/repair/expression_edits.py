@@ -42,7 +42,9 @@ _CONFUSED_WORDS = [
     ["inner", "left", "right", "outer"],
     ["first", "last"],
     ["any", "all"],
-    ["sum", "mean", "count", "size"],
+    ["sum", "mean", "median", "count", "size", "nunique"],
+    ["min", "max", "dense", "average"],
+    ["index", "columns"],
     ["", " ", ",", ", "],
 ]
 _LARGEST_GUARD = 0.02  # A smaller constant is taken for a guard, such as a ridge.

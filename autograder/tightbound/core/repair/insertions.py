@@ -25,7 +25,7 @@ from tightbound.core.submission.syntax import called_name
 
 Templates = dict[Cause, list[str]]  # In each, `a` is the expression as it stands.
 
-_SCALINGS: Templates = {kinds.SIGN: ["-a"], kinds.FACTOR: ["a / 2", "a * 2"]}
+_SCALINGS: Templates = {kinds.SIGN: ["-a"], kinds.FACTOR: ["a / 2", "a * 2", "a * 100"]}
 _FUNCTIONS: Templates = {
     kinds.STEP: ["a ** 2", "np.sqrt(a)", "np.log(a)", "np.exp(a)", "np.abs(a)", "1 / a", "1 - a"]
 }
@@ -63,7 +63,9 @@ _BY_KIND: dict[str, Templates] = {
     "table": {
         kinds.FORM: ["a.to_dict()", "a.tolist()", "a.to_frame()"],
         kinds.STEP: ["a.reset_index()", "a.reset_index(drop=True)", "a.dropna()", "a.fillna(0)"]
-        + ["a.sort_index()", "a.drop_duplicates()"],
+        + ["a.sort_index()", "a.drop_duplicates()", "a.str.lower()", "a.str.strip()", "a.abs()"],
+        kinds.FACTOR: ["a * 100", "a / 100", "a / a.sum()"],
+        kinds.TRANSPOSE: ["a.T"],
         kinds.COPY: ["a.copy()"],
     },
     "other": {kinds.STEP: ["list(a)", "a()"], kinds.ORDER: ["reversed(a)"]},

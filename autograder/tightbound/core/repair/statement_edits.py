@@ -68,6 +68,8 @@ def replacements(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iter
         for kind, new in _rewritten(statement, statement in scope.bound.values()):
             yield Edit(kind, unit, line, [(block.place_of(statement), new)])
         known = scope.at(statement)
+        for new in _written_into_an_argument(statement, scope):
+            yield Edit(kinds.NOT_IN_PLACE, unit, line, [(block.place_of(statement), new)])
         for new in [*_with_a_variable_replaced(statement, known), *_mirrored(statement, known)]:
             yield Edit(kinds.NAME, unit, line, [(block.place_of(statement), new)])
         for text in _owed_by_a_branch(statement, block):
@@ -84,6 +86,17 @@ def replacements(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iter
     yield from _returning_what_is_printed(unit, blocks)
     for block in blocks:
         yield from _returning(unit, block, scope)
+
+
+def _written_into_an_argument(statement: ast.stmt, scope: Scope) -> Iterator[ast.stmt]:
+    """Yield `values[:] = new` for `values = new` or `return new`, if `values` is a parameter."""
+    parameters = [name for name in scope.holding("list", "array") if name not in scope.bound]
+    match statement:
+        case ast.Assign([ast.Name(name)], value) if name in parameters:
+            yield altered(statement_of(f"{name}[:] = 0", statement), value=value)
+        case ast.Return(ast.expr() as value):
+            for name in parameters[:1]:
+                yield altered(statement_of(f"{name}[:] = 0", statement), value=value)
 
 
 def _with_a_variable_replaced(statement: ast.stmt, scope: Scope) -> Iterator[ast.stmt]:

@@ -89,7 +89,7 @@ class Interpreter:
 
     def answer(self, request: bytes | bytearray) -> bytes:
         """Carry out one encoded request, and return the encoded reply with what was printed."""
-        action, *arguments = wire.decode(request, callbacks.binder(self._ask))
+        action, *arguments = wire.decode(request, callbacks.binder(self._call_back))
         with self._output.capturing() if self._output else contextlib.nullcontext():
             with self.importer.installed():
                 reply = self._reply(getattr(self, action), *arguments)
@@ -320,6 +320,12 @@ class Interpreter:
     def _refuel(self) -> None:
         if self._probe:
             self._probe.refuel()
+
+    def _call_back(self, message: bytes) -> bytes | bytearray:
+        """Call a function that a check passed in, at the cost in steps that the trip is worth."""
+        if self._probe:
+            self._probe.steps += _STEPS_OF_A_STAND_IN
+        return self._ask(message)
 
     def _play(self, name: str, script: Script) -> tuple[Any, list[int]]:
         self._player = self._player or Player(self.namespace)

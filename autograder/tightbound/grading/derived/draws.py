@@ -37,6 +37,7 @@ class DrawnCall(NamedTuple):
     args: tuple[Any, ...]
     observed: Observed  # What the reference does with them.
     error: str = ""  # The class of exception that it raises, where its docstring says so.
+    operations: int = 0  # The calls, and uses of objects, that each go to the student's process.
 
 
 @dataclass
@@ -91,7 +92,7 @@ class Draws:
                 return DrawnCall(args, Observed(watch), due)
             self._blame(args, error)
         self._require_plain(dict(observed), "the result")
-        return DrawnCall(args, observed)
+        return DrawnCall(args, observed, operations=self._side.operations)
 
     def numbers_drawn(self, args: tuple[Any, ...], most: int) -> int:
         """Return how many random numbers the reference draws in one call, up to `most`."""

@@ -1,4 +1,4 @@
-"""Finds what is right in a wrong answer that prints, plots, changes an argument or fits a model.
+"""Finds what is right in a wrong answer that prints, plots, updates, fits or gives a table.
 
 Such an answer may share no computed value with the reference, so its outputs have to show the work.
 """
@@ -22,8 +22,9 @@ from tightbound.core.messages.handles import Effects
 Pairs = Sequence[tuple[Any, Any]]
 _ALIKE_TEXT = 0.75  # difflib's ratio. A wrong word or number format in a short line stays above it.
 _LEARNT = 0.5  # The share of a constant guess's error that a model must be rid of.
-_WORD = re.compile(r"-?\d+(?:\.\d+)?|\w+")
-_LABELS = ("title", "xlabel", "ylabel", "legend")
+_WORD = re.compile(r"(-?\d+(?:\.\d+)?)|(\w+)")
+_LABELS = ("title", "xlabel", "ylabel", "legend", "xticks", "yticks", "xlim", "ylim")
+_CHANGE = "its change to an argument"
 _LONGEST_TEXT = 2_000  # Characters that are compared, as difflib takes quadratic time.
 
 
@@ -39,6 +40,10 @@ def right_effect(pairs: Pairs) -> str:
         got, right = ([parts.get(key) for parts in side] for side in (ours, theirs))
         if _varies(right) and all(map(close, got, right)):
             return f"{key[0]} is right"
+        results = (parts[("what it returns",)] for parts in ours)
+        are_returned = (new is None or close(r, new) for r, new in zip(results, right, strict=True))
+        if key[0] == _CHANGE and _varies(right) and all(are_returned):
+            return "it returns what it should write into its argument"
     texts, right_texts = ([_text_of(pair[side]) for pair in pairs] for side in (0, 1))
     if _varies(texts) and np.mean(list(map(_likeness, texts, right_texts))) >= _ALIKE_TEXT:
         return "its text is nearly the right one"
@@ -46,7 +51,7 @@ def right_effect(pairs: Pairs) -> str:
 
 
 def differs_only_in_wording(pairs: Pairs) -> bool:
-    """Return True if an answer is right but for plot labels, or printed punctuation and case."""
+    """Return True if an answer is right but for a plot's labels and limits, or print's format."""
     rights = [right for _, right in pairs if isinstance(right, Effects)]
     if not any(effects.PRINTED in right or effects.FIGURES in right for right in rights):
         return False
@@ -58,12 +63,47 @@ def _without_wording(value: Any) -> Any:
     if not isinstance(value, Effects) or not effects.is_well_formed(value):
         return value
     # A line with no word or number, such as a row of stars, is all signs, and so they count.
-    lines = [_WORD.findall(str(each).casefold()) or each for each in value.get(effects.PRINTED, [])]
+    lines = [_words_of(str(each)) or each for each in value.get(effects.PRINTED, [])]
     plots = [
         {name: shown for name, shown in plot.items() if name not in _LABELS}
         for plot in value.get(effects.FIGURES, [])
     ]
     return {**value, effects.PRINTED: lines, effects.FIGURES: plots}
+
+
+def _words_of(line: str) -> list[str]:
+    return [word or _without_zeros(number) for number, word in _WORD.findall(line.casefold())]
+
+
+def _without_zeros(number: str) -> str:
+    return number.rstrip("0").rstrip(".") if "." in number else number
+
+
+def has_the_rows_of(table: Any, right: Any) -> bool:
+    """Return True if two tables hold the same rows, whatever their labels and their order."""
+    if not (dataframes.is_table(table) and dataframes.is_table(right)):
+        return False
+    if table.ndim == right.ndim == 2 and Counter(table.columns) == Counter(right.columns):
+        table = table[right.columns] if table.columns.is_unique else table
+    if close(_rows_of(table), _rows_of(right)):
+        return True
+    # An index that is not just row numbers is data, and may have been made a column.
+    ours, theirs = (_rows_of(each, each.index.dtype.kind not in "iu") for each in (table, right))
+    # Single entries in another order, such as ranks, are other answers.
+    return all(len(row) > 1 for row in theirs) and close(_in_order(ours), _in_order(theirs))
+
+
+def _rows_of(table: Any, with_labels: bool = False) -> list[tuple[Any, ...]]:
+    *_, columns = dataframes.taken_apart(table)
+    labels = [table.index.get_level_values(n) for n in range(table.index.nlevels) if with_labels]
+    return list(zip(*labels, *(entries for _, entries in columns), strict=True))
+
+
+def _in_order(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
+    def rounded(entry: Any) -> str:
+        return f"{entry:.6g}" if isinstance(entry, (int, float)) else str(entry)
+
+    return sorted(rows, key=lambda row: list(map(rounded, row)))
 
 
 def has_learnt(pairs: Pairs) -> bool:
@@ -112,7 +152,7 @@ def _parts_of(value: Any) -> dict[tuple[Any, ...], Any]:
     if isinstance(value, Effects) and effects.is_well_formed(value):
         parts["what it prints",] = value.get(effects.PRINTED)
         for position, argument in value.get(effects.ARGUMENTS, {}).items():
-            parts["its change to an argument", position] = argument
+            parts[_CHANGE, position] = argument
         for number, plot in enumerate(value.get(effects.FIGURES, [])):
             for name in plot.keys() - figures.DETAILS.keys():
                 parts["data in its plot", number, name] = plot[name]

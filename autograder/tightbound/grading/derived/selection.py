@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import math
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -12,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.checking.habits import USE
-from tightbound.core.messages import effects, wire
+from tightbound.core.messages import dataframes, effects, wire
 from tightbound.errors import KitFault
 from tightbound.grading.derived.draws import DrawnCall, Draws, parts_of
 from tightbound.grading.derived.plans import CheckPlan
@@ -23,10 +25,12 @@ _SCORES_A_CHECK = 3  # Their mean must reach the bound, so that one unlucky data
 _REFUSALS = 80  # Inputs for each class of exception, since one class may cover many rules.
 _MAX_DRAWS, _MAX_FITS = 500, 10  # Tries, before the author is told that no input will do.
 # A wrong formula is wrong on every input, but a missed special case on perhaps one in twenty. So
-# the checks share out more draws, if a call is small and the reference brief.
-_MORE_DRAWS = 120
-_SMALL_CALL, _BRIEF_CALL = 2_000, 3_000  # Bytes of arguments and result, and lines run.
-_BRIEF_ON_ARRAYS = 300  # Of its own lines, since a right answer may need a loop for each of them.
+# the checks share out more draws: all of these for a light call, and fewer for a heavier one.
+_MORE_DRAWS, _FEWEST_MORE = 120, 15
+# The most that a light call takes. Bytes are those of its arguments and result.
+_BYTES, _OWN_LINES, _ALL_LINES, _OPERATIONS_ON_OBJECTS = 2_000, 3_000, 12_500, 16
+_OWN_LINES_ON_ARRAYS = 300  # At that size. A right answer may need a loop for each of them.
+_TABLE_LOAD = 4  # Even on a small table, pandas takes as long as this many light calls.
 
 
 class Selection:
@@ -58,8 +62,8 @@ class Selection:
         shown = {wire.encode(case.args) for case in self.examples}
         inputs, refused = self._draws.hidden_inputs(seed), list[DrawnCall]()
         groups = [self._group(inputs, shown, refused) for _ in range(HIDDEN_CHECKS)]
-        if self._are_quick(groups[0]):
-            more = itertools.islice(self._draws.hidden_inputs(seed, stream=2), _MORE_DRAWS)
+        if count := self._affordable(groups[0]):
+            more = itertools.islice(self._draws.hidden_inputs(seed, stream=2), count)
             taken = {wire.encode(case.args) for cases in groups for case in cases}
             for number, case in enumerate(self._distinct(more, taken)):
                 (refused if case.error else groups[number % HIDDEN_CHECKS]).append(case)
@@ -71,9 +75,8 @@ class Selection:
     @functools.cached_property
     def spares(self) -> list[DrawnCall]:
         """More inputs that do not depend on the seed. Feedback may show one that fails."""
-        if not self._are_quick(self.examples[:EXAMPLES]):
-            return []
-        inputs = itertools.islice(self._draws.public_inputs(), _MORE_DRAWS)
+        count = self._affordable(self.examples[:EXAMPLES])
+        inputs = itertools.islice(self._draws.public_inputs(), count)
         return list(self._distinct(inputs, {wire.encode(case.args) for case in self.examples}))
 
     def _run(self, args: tuple[Any, ...]) -> DrawnCall:
@@ -115,19 +118,29 @@ class Selection:
             "Draw more varied ones from rng, or write its checks by hand"
         )
 
-    def _are_quick(self, cases: list[DrawnCall]) -> bool:
-        """Return True if these calls have small values and no plot, and run few lines."""
-        values = ((case.args, dict(case.observed)) for case in cases)
-        return (
-            not (self._plan.is_random or self._plan.bound or effects.FIGURES in self._plan.watch)
-            and all(len(wire.encode(value)) <= _SMALL_CALL for value in values)
-            and all(self._is_brief(case.args) for case in cases)
-        )
+    def _affordable(self, cases: list[DrawnCall]) -> int:
+        """Return how many further inputs like these can be checked quickly."""
+        if self._plan.is_random or self._plan.bound or effects.FIGURES in self._plan.watch:
+            return 0
+        load = statistics.fmean(map(self._load, cases))
+        # In whole halvings, since one Python may count a few more lines than another.
+        count = _MORE_DRAWS >> math.ceil(math.log2(max(load, 1)))
+        return count if count >= _FEWEST_MORE else 0
 
-    def _is_brief(self, args: tuple[Any, ...]) -> bool:
-        cost = self._draws.cost_of(args, _BRIEF_CALL)
-        has_arrays = any(getattr(part, "ndim", 0) for part in parts_of(args))
-        return cost.lines <= _BRIEF_CALL and not (has_arrays and cost.own_lines > _BRIEF_ON_ARRAYS)
+    def _load(self, case: DrawnCall) -> float:
+        """Return how many light calls take as long as this one."""
+        size = len(wire.encode((case.args, dict(case.observed)))) / _BYTES
+        cost = self._draws.cost_of(case.args, _ALL_LINES * _MORE_DRAWS // _FEWEST_MORE)
+        parts = list(parts_of(case.args))
+        has_arrays = any(getattr(part, "ndim", 0) for part in parts)
+        return max(
+            size,
+            cost.lines / _ALL_LINES,
+            cost.own_lines / _OWN_LINES,
+            cost.own_lines / _OWN_LINES_ON_ARRAYS * max(size, 1) * has_arrays,
+            case.operations / _OPERATIONS_ON_OBJECTS,
+            _TABLE_LOAD * any(map(dataframes.is_table, parts)),
+        )
 
     def _distinct(
         self, inputs: Iterator[tuple[Any, ...]], taken: set[bytes]
