@@ -16,6 +16,7 @@ from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import without_dead_ends
 from tightbound.core.diagnosis.operations import operations_in, unread_parameters
 from tightbound.core.findings import Cause
+from tightbound.core.messages import dataframes
 from tightbound.core.messages.objects import arguments_in, script_in
 from tightbound.core.repair.search import Case
 from tightbound.core.repair.steps import is_among
@@ -223,7 +224,8 @@ class Evidence:
 
     def _new_among(self, values: Sequence[Watched]) -> list[Watched]:
         """Return the values that the student's code uses, but for copies of its arguments."""
-        given = magnitudes(arrays_in(tuple(arguments_in(self._cases[0].call.args))))
+        args = tuple(arguments_in(self._cases[0].call.args))
+        given = magnitudes([*arrays_in(args), *map(dataframes.checksums, args)])
         used = {statement for unit in self._used for statement in unit.statements}
         return [each for each in values if each.statement in used and not is_among(each, given)]
 

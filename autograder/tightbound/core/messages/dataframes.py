@@ -7,12 +7,16 @@ have, and pickle runs code. So each column goes as the NumPy arrays that pandas 
 from __future__ import annotations
 
 import importlib
+import math
 import sys
+import zlib
 from typing import Any
 
 import numpy as np
 
 from tightbound.core.messages.composites import Composite, zone_from, zone_of
+
+_MOST_SUMMED, _LARGEST_SUMMED = 2_000, 1e300  # The entries of a table, and the size of a number.
 
 
 def _pandas() -> Any:
@@ -35,6 +39,23 @@ def is_missing(value: Any) -> bool:
     """Return True for pandas' NA or NaT."""
     pandas = sys.modules.get("pandas")
     return bool(pandas and (value is pandas.NA or value is pandas.NaT))
+
+
+def checksums(table: Any) -> np.ndarray:
+    """Return a fraction for each column that depends on its entries, and not on their order.
+
+    Tracing compares these, since a filter or a join works out no new number.
+    """
+    if not is_table(table) or table.size > _MOST_SUMMED:
+        return np.zeros(0)
+    return np.array([math.fsum(map(_checksum, column)) for _, column in taken_apart(table)[2]])
+
+
+def _checksum(entry: Any) -> float:
+    if isinstance(entry, (int, float)) and abs(entry) < _LARGEST_SUMMED:
+        return math.e + math.asinh(entry)  # Rounding error in an entry stays rounding error.
+    text = "" if entry is None or entry != entry else str(entry)
+    return math.pi + zlib.crc32(text.encode(errors="replace")) / 2**32
 
 
 def taken_apart(table: Any) -> tuple[Any, ...]:

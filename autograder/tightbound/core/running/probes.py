@@ -14,6 +14,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from tightbound.core.messages import dataframes
 from tightbound.core.messages.errors import Raised
 from tightbound.core.running.swapping import Namespace, is_plain_function, swapped
 
@@ -151,6 +152,8 @@ def kind_of(value: Any) -> tuple[str, tuple[int, ...], bool]:
 
 def _described(value: Any) -> tuple[tuple[str, tuple[int, ...], bool], np.ndarray | None]:
     kind = _kind_of_class(type(value))  # type: ignore[arg-type]
+    if kind == "table":
+        return (kind, (), False), dataframes.checksums(value)
     array = _numbers_in(value) if kind in ("array", "number", "list") else None
     if array is None:
         return (kind, (), False), None
