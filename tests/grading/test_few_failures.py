@@ -142,6 +142,16 @@ def test_a_missing_guard_is_shown_at_the_line_that_raises_with_an_input_for_it(g
     assert ([],) not in grader.solutions.small_cases("steepest")
 
 
+def test_right_values_that_are_yielded_and_not_returned_are_a_convention(grader):
+    code = """
+        def shares(counts):
+            for count in counts:
+                yield count / max(counts.sum(), 1)
+    """
+    result = marked("shares", code, grader)
+    assert (share(result), result.is_estimate) == (0.75, False)
+
+
 def test_results_that_grow_from_call_to_call_are_no_rare_failure(grader):
     code = """
         def steepest(heights, rises=[0]):
@@ -175,6 +185,36 @@ class Shelf:
 )
 def test_each_method_of_a_class_is_measured_against_its_own_guess(grader, add, tallest, earned):
     assert share(marked("Shelf", SHELF.format(add, tallest), grader)) == earned
+
+
+ACCOUNT = """
+class Account:
+    'A balance. A withdrawal of more than that changes nothing.'
+
+    def __init__(self, balance):
+        self.balance = balance
+
+    def withdraw(self, amount):
+        self.balance -= amount * (amount <= self.balance)
+
+
+def inputs_for_Account(rng):
+    return rng.integers(99), rng.integers(150)
+
+
+def use_Account(Account, balance, amount):
+    account = Account(balance)
+    account.withdraw(amount)
+    return account.balance
+"""
+
+
+def test_a_class_that_only_stores_its_argument_earns_nothing(tmp_path):
+    grader = Grader(assignment(tmp_path, ACCOUNT, "Account"))
+    code = ACCOUNT.replace(
+        "self.balance -= amount * (amount <= self.balance)", "self.last = amount"
+    )
+    assert share(marked("Account", code, grader)) == 0
 
 
 DESCENT = """

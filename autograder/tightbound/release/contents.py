@@ -101,6 +101,7 @@ def _generated(sources: Sources) -> Iterator[tuple[str, str]]:
         "seconds": rules.seconds,
         "tolerance": [tolerance.rtol, tolerance.atol],
         "provided": list(sources.assignment.provided_files()),
+        "unasked": sources.forms.unasked,
     }
     yield f"{ASSIGNMENT}/facts.json", json.dumps(facts, indent=1) + "\n"
 

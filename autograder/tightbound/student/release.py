@@ -49,6 +49,7 @@ class Release:
         self.rules = Rules(facts["seconds"], facts["refused"], facts["packages"])
         self.runner = ChildRunner(self.rules)
         self.forms = Forms(folder / ASSIGNMENT / "forms.py")
+        self.forms.unasked = facts["unasked"]
         self.placed = PlacedQuestions(**facts["placed"])
         unplaced = (name for name in self.questions if name not in self.placed.answers)
         self.functions = [name for name in unplaced if not self.forms.variables_of(name)]

@@ -236,7 +236,7 @@ def _makes_it_wrong(grader: Grader, call: Call, part: _Part, corrupt: Corruption
     corrupted = _corrupting(part, noting)(call)
     with grader.checker.in_the_course():
         # The course may have declared such results alike, as it does for an eigenvector's length.
-        has_a_form = hasattr(grader.forms, call.function)
+        has_a_form = hasattr(grader.forms, call.function) or call.function in grader.forms.unasked
         if has_a_form and grader.checker.agree(call, corrupted, call.outcome):
             return False
         token = TOLERANCE.set((TOLERANCE.get()[0], None))

@@ -48,6 +48,63 @@ PLOTS = {
         "ax.scatter(x, y); ax.plot(x, 0.3 * x + 1.1, label='fit'); ax.legend()",
     ),
     "histogram": ("ax.hist(x, 2)", "ax.bar([1, 2], [1, 2], 1, align='edge')", "ax.hist(x, 3)"),
+    "outlined histogram": (
+        "ax.hist(x, [0, 1, 2, 4])",
+        "ax.hist(x, [0, 1, 2, 4], histtype='stepfilled')",
+        "ax.stairs([1, 1, 2], [0, 1, 2, 4])",
+    ),
+    "bars from the top": (
+        "ax.barh(['p', 'q', 'r'], y)",
+        "ax.barh(['r', 'q', 'p'], y[::-1]); ax.invert_yaxis()",
+        "ax.barh(['p', 'q', 'r'], y); ax.invert_yaxis()",
+    ),
+    "grouped bars": (
+        "ax.bar([-0.2, 0.8, 1.8], x); ax.bar([0.2, 1.2, 2.2], y); ax.set_xticks(range(3), 'pqr')",
+        "ax.bar([1.3, 2.3, 3.3], y); ax.bar([1, 2, 3], x); ax.set_xticks([1.1, 2.1, 3.1], 'pqr')",
+        "ax.bar(list('pqr'), x); ax.bar(list('pqr'), y)",
+    ),
+    "steps": (
+        "ax.step([1, 2, 3], [1 / 3, 2 / 3, 1], where='post')",
+        "ax.ecdf(x)",
+        "ax.step([1, 2, 3], [1 / 3, 2 / 3, 1])",
+    ),
+    "error bars": (
+        "ax.errorbar(x, y, x / 4, fmt='o-')",
+        "ax.errorbar(x, y, x / 4, fmt='none', capsize=3); ax.scatter(x, y)",
+        "ax.errorbar(x, y, x / 2, fmt='o-')",
+    ),
+    "long error bars": (
+        "ax.errorbar(range(4), [1, 2, 1, 2], 5, fmt='o')",
+        "ax.errorbar(range(4), [1, 2, 1, 2], [5] * 4, fmt='s')",
+        "ax.errorbar(range(4), [1, 2, 1, 2], 6, fmt='o')",
+    ),
+    "stems": ("ax.stem(x, y)", "ax.vlines(x, 0, y); ax.plot(x, y, 'o')", "ax.stem(y, x)"),
+    "endless line": (
+        "ax.scatter(x, y); ax.plot(x, 2 * x + 1)",
+        "ax.scatter(x, y); ax.axline((0, 1), slope=2)",
+        "ax.scatter(x, y); ax.axline((0, 1), slope=3)",
+    ),
+    "boxes": (
+        "ax.boxplot([x, [*y, 6, 90]]); ax.set_xticks([1, 2], 'pq')",
+        "ax.boxplot([x, [*y, 6, 90]], positions=[0, 5], patch_artist=True)\n"
+        "ax.set_xticks([0, 5], 'pq')",
+        "ax.boxplot([x, [*y, 6, 90]], showfliers=False); ax.set_xticks([1, 2], 'pq')",
+    ),
+    "pie": (
+        "ax.pie(x, labels=list('pqr'))",
+        "ax.pie(x[::-1], labels=list('rqp'), autopct='%d', startangle=90, shadow=True)",
+        "ax.pie(x[::-1], labels=list('pqr'))",
+    ),
+    "legend of colours": (
+        "ax.scatter(x[:1], y[:1], label='a'); ax.scatter(x[1:], y[1:], label='b'); ax.legend()",
+        "ax.legend(ax.scatter(x, y, c=[0, 1, 1]).legend_elements()[0], ['$a$', 'b'])",
+        "ax.legend(ax.scatter(x, y, c=[0, 1, 1]).legend_elements()[0], ['b', 'a'])",
+    ),
+    "markers": (
+        "ax.plot(x, y, 'o-')",
+        "ax.plot(x[::-1], y[::-1]); ax.scatter(x, y)",
+        "ax.scatter(x, y)",
+    ),
     "image": (
         "ax.imshow(np.outer(x, y))",
         "ax.figure.colorbar(ax.imshow(x[:, None] * y, cmap='gray'))",
@@ -55,7 +112,7 @@ PLOTS = {
     ),
     "area": (
         "ax.fill_between(x, y)",
-        "ax.fill_between(x, y, 0, alpha=0.2)",
+        "ax.fill([*x, *x[::-1]], [0, 0, 0, *y[::-1]])",
         "ax.fill_between(y, x)",
     ),
     "scale": ("ax.semilogy(x)", "ax.plot(x); ax.set_yscale('log')", "ax.plot(x)"),

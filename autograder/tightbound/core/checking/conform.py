@@ -18,7 +18,13 @@ from tightbound.core.checking.compare import (
     is_numeric,
     show,
 )
-from tightbound.core.checking.containers import Listed, kind_in_words, ordinary, with_items
+from tightbound.core.checking.containers import (
+    Listed,
+    as_listed,
+    kind_in_words,
+    ordinary,
+    with_items,
+)
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.messages.handles import Opaque
 
@@ -59,7 +65,7 @@ def _are_like_floats(got: Any, like: Any) -> bool:
 
 
 def _conform_several(got: Any, like: tuple[Any, ...], label: str, names: Sequence[str]) -> Any:
-    items = ordinary(got)
+    items = as_listed(ordinary(got))
     several = isinstance(items, (tuple, list)) or (isinstance(items, np.ndarray) and items.ndim > 0)
     if not several or len(items) != len(like):
         listing = f": {', '.join(names)}" if names else ""
@@ -77,6 +83,7 @@ def _list_depth(value: Any) -> int:
 def _conform_one(got: Any, like: Any, label: str, depth: int) -> Any:
     if is_numeric(like, got):
         return _conform_numbers(got, like, label, depth)
+    got = as_listed(got) if kind_in_words(like) == "a list" else got
     if kind_in_words(got) != kind_in_words(like) or (got is None and like is not None):
         kind = kind_in_words(like) or f"of type {type(like).__name__}"
         raise _wrong_type(got, f"{label} should be {kind}.")

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import datetime
 import math
 import numbers
 from collections import OrderedDict, deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, MappingView
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ def ordinary(value: Any) -> Any:
         return value
     if isinstance(value, (np.ndarray, np.generic)):
         return _ordinary_array(value)
-    if isinstance(value, (range, deque)) or dataframes.is_column(value):
+    if isinstance(value, (range, deque, MappingView)) or dataframes.is_column(value):
         return list(value)
     if isinstance(value, bytearray):
         return bytes(value)
@@ -85,6 +86,11 @@ def _ordinary_array(value: Any) -> Any:
     if hasattr(value, "mask"):
         return value.astype(float).filled(np.nan)
     return np.asarray(value) if isinstance(value, np.matrix) else value
+
+
+def as_listed(value: Any) -> Any:
+    """Return the entries of a Series as a list, since one may stand for that, or else the value."""
+    return value.tolist() if dataframes.is_table(value) and value.ndim == 1 else value
 
 
 def kind_in_words(value: Any) -> str:
@@ -124,6 +130,7 @@ def first_difference(
     if not same:
         got, want = (each.original if _is_listed(each) else each for each in (got, want))
     got, want = ordinary(got), ordinary(want)
+    got = as_listed(got) if same and kind_in_words(want) == "a list" else got
     verdict = same(got, want) if same else None
     if verdict is None:
         verdict = _equal_as_wholes(got, want, is_exact=not same)
@@ -139,9 +146,17 @@ def _equal_as_wholes(got: Any, want: Any, is_exact: bool) -> bool | None:
         return False
     if isinstance(want, Opaque):
         return bool(got.id and want.id)
+    if isinstance(got, datetime.date) and isinstance(want, datetime.date):
+        return _are_equal(_as_a_time(got), _as_a_time(want))
     if not has_items(want) or (kind == "a set" and is_exact):
         return _are_equal(got, want)
     return None
+
+
+def _as_a_time(day: datetime.date) -> datetime.date:
+    """Return a date as its midnight, which is how pandas and NumPy hold a day."""
+    is_a_time = isinstance(day, datetime.datetime)
+    return day if is_a_time else datetime.datetime.combine(day, datetime.time())
 
 
 def _first_differing_item(

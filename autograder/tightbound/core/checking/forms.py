@@ -9,6 +9,7 @@ from typing import Any
 
 from tightbound.core.checking.answers import Form
 from tightbound.core.checking.conform import conform
+from tightbound.core.checking.table_details import with_the_unasked_of
 
 
 class Forms:
@@ -23,6 +24,8 @@ class Forms:
             function: collections.namedtuple(function, names)
             for function, names in self._namespace.get("RETURNS", {}).items()
         }
+        # For a function that returns a table, what of it students were not told, and so is free.
+        self.unasked: dict[str, list[str]] = {}
         self.variables: dict[str, Form] = {
             name: form for name, form in self._namespace.items() if isinstance(form, Form)
         }
@@ -46,7 +49,10 @@ class Forms:
     def conform(self, function: str, got: Any, like: Any) -> Any:
         """Return a function's result with the type and shape of `like`, or raise a Failure."""
         label = f"The result of {function}"
-        return self.named(function, conform(got, like, label, self.names(function)))
+        got = conform(got, like, label, self.names(function))
+        if unasked := self.unasked.get(function):
+            got = with_the_unasked_of(got, like, unasked)
+        return self.named(function, got)
 
     def standard(self, function: str, result: Any) -> Any:
         """Normalise a function's result, as by fixing signs, if forms.py has a rule for it."""

@@ -15,7 +15,7 @@ from tightbound.core.messages import effects, figures
 from tightbound.core.messages.handles import Effects
 
 _COLLECTED = (effects.PRINTED, effects.FIGURES)
-_KINDS = (*_COLLECTED, effects.ARGUMENTS, effects.SCRATCH, effects.NO_RESULT, *figures.DETAILS)
+_KINDS = (*_COLLECTED, effects.ARGUMENTS, effects.SCRATCH, effects.NO_RESULT, *figures.PROPERTIES)
 _Captured = namedtuple("_Captured", "out err")
 _NOT_PRINTED = Cause("returned-not-printed", "It returns its text. Pass that to `print`.")
 

@@ -11,17 +11,20 @@ from typing import NamedTuple
 import numpy as np
 
 from tightbound.core.checking.check import Call
+from tightbound.core.checking.compare import close
 from tightbound.core.diagnosis.calls import numbers_in
 from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
 from tightbound.core.findings import Line
+from tightbound.core.messages import effects, figures
+from tightbound.core.messages.handles import Effects
 from tightbound.core.repair.data_flow import variable_under
 from tightbound.core.repair.edits import EARLY_RETURN, Edit
 from tightbound.core.repair.search import Improvement
 from tightbound.core.repair.steps import Steps
 from tightbound.core.repair.units import Unit
 from tightbound.core.running.session import Stopped
-from tightbound.core.submission.syntax import called_name, mutated_by
+from tightbound.core.submission.syntax import called_name, mutated_by, names_in
 
 
 class Sign(NamedTuple):
@@ -46,7 +49,11 @@ _OVERFLOW = Sign(7, "Here a value first overflows, underflows, or becomes infini
 _LOST = Sign(6, "A value that this line works out is overwritten, or never used.")
 _WRONG = Sign(6, "Here a value first appears that the course's own solutions do not work out.")
 _MENDS_A_PART = Sign(6, "A small change on this line makes a part of the result right.")
+_SETS_A_DETAIL = Sign(6, "This sets a part of the plot that is not as the docstring says.")
+_LACKS_A_DETAIL = Sign(4, "By here the plot lacks something that the docstring asks for.")
+_DRAWS = Sign(3, "Check what this draws.")
 _RAISES = Sign(5)
+_OTHER_ERROR = Sign(12, "An exception is due here, but one of another class.")
 _ENDLESS = Sign(3, "This goes on without end. What should make it stop?")
 _ORIGIN = _SIZE._replace(weight=3)
 _ALSO_WRONG = Sign(3, "This works out a value that the course's own solutions do not.")
@@ -91,8 +98,14 @@ def _clues(found: Examination) -> Iterator[Clue]:
     with contextlib.suppress(Stopped):
         yield from _of_strict_calls(found)
     if found.cases and (outcome := found.cases[0].call.outcome).status == "raised":
-        yield _ENDLESS if is_endless(outcome) else _RAISES, outcome.value.file, outcome.value.line
+        is_due = found.cases[0].right.status == "raised" and not found.cases[0].passes
+        sign = _ENDLESS if is_endless(outcome) else _OTHER_ERROR if is_due else _RAISES
+        yield sign, outcome.value.file, outcome.value.line
     yield from _of_improvements(found.improvements)
+    if wrong := _wrong_in_the_plots(found):
+        yield from _of_the_plots(found.units, wrong)
+        if wrong <= figures.DETAILS.keys():  # Then every value that it works out is sound.
+            return
     for unit in (unit for unit in found.units if unit.is_suspect):
         yield from ((_LOST, unit.file, each.lineno) for each in lost_values(unit))
         yield from ((_UNCHANGING, unit.file, each.lineno) for each in unchanging_steps(unit))
@@ -112,6 +125,29 @@ def _of_improvements(improvements: Sequence[Improvement]) -> Iterator[Clue]:
             is_as_good = mended == best.mended_cases and distance <= best.distance + _AS_NEAR
             if is_as_good and not candidate.edit.is_insertion:
                 yield _REPLACEABLE, candidate.edit.unit.file, candidate.edit.line
+
+
+def _wrong_in_the_plots(found: Examination) -> set[str]:
+    """Return the parts of a plot, such as "bars" or "title", that are wrong in the first case."""
+    values = [v for case in found.cases[:1] for v in (case.call.outcome.value, case.right.value)]
+    if not values or not all(isinstance(v, Effects) and effects.is_well_formed(v) for v in values):
+        return set()
+    pairs = zip(*(value.get(effects.FIGURES, []) for value in values), strict=False)
+    return {name for got, right in pairs for name in right if not close(got.get(name), right[name])}
+
+
+def _of_the_plots(units: list[Unit], wrong: set[str]) -> Iterator[Clue]:
+    """Yield clues for the calls that set a plot's wrong details, or else that draw its data."""
+    nodes = [(unit.file, site.node) for unit in units if unit.is_suspect for site in unit.sites]
+    calls = [(file, node) for file, node in nodes if isinstance(node, ast.Call)]
+    details = wrong & figures.DETAILS.keys()
+    naming = [(f, n) for f, n in calls if any(name in ast.unparse(n) for name in details)]
+    yield from ((_SETS_A_DETAIL, file, node.lineno) for file, node in naming[-1:])
+    if wrong - details:
+        calls = [(f, node) for f, node in calls if any(map(names_in, node.args))]
+    if calls and not naming:
+        file, node = max(calls, key=lambda each: each[1].lineno)
+        yield _DRAWS if wrong - details else _LACKS_A_DETAIL, file, node.lineno
 
 
 def _of_strict_calls(found: Examination) -> Iterator[Clue]:

@@ -23,7 +23,9 @@ def lost_values(unit: Unit) -> Iterator[ast.stmt]:
         for statement in statements:
             match statement:
                 case ast.Assign(_, ast.Call() | ast.BinOp() | ast.UnaryOp()):
-                    if any(n not in read and n[0] != "_" for n in _names(statement, ast.Store)):
+                    # Of several results, such as `fig, ax`, one may be all that is needed.
+                    names = {name for name in _names(statement, ast.Store) if name[0] != "_"}
+                    if names and names.isdisjoint(read):
                         yield statement
 
 

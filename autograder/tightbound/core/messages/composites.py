@@ -119,6 +119,11 @@ COMPOSITES: dict[str, Composite] = {
     "builtins.bytearray": Composite(lambda b: (bytes(b),), lambda b: bytearray(_of_type(bytes, b))),
     "builtins.slice": Composite(lambda s: (s.start, s.stop, s.step), slice),
     "builtins.range": Composite(_range_parts, _range),
+    "builtins.dict_keys": Composite(lambda v: (dict.fromkeys(v),), lambda d: dict.keys(d)),
+    "builtins.dict_items": Composite(lambda v: (dict(v),), lambda d: dict.items(d)),
+    "builtins.dict_values": Composite(
+        lambda v: (list(v),), lambda items: dict(enumerate(_of_type(list, items))).values()
+    ),
     "collections.OrderedDict": _mapping(collections.OrderedDict),
     "collections.Counter": _mapping(collections.Counter),
     "collections.defaultdict": Composite(

@@ -16,7 +16,7 @@ from tightbound.core.messages.handles import Effects
 RESULT = "result"
 PRINTED = "printed"  # Standard output, as tidied lines.
 STDOUT, STDERR = "stdout", "stderr"  # The streams' exact text.
-FIGURES = "figures"  # The list may also name some of `figures.DETAILS`.
+FIGURES = "figures"  # The list may also name some of `figures.PROPERTIES`.
 SKETCH = "sketch"  # What the reference drew, with the current axes first, and its RETURNED types.
 RETURNED = "returned"
 ARGUMENTS = "arguments"  # Those that changed, by position or keyword.

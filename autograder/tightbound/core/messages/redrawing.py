@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.messages import figures
+from tightbound.core.messages.plot_data import BOX_NUMBERS, PlotData
 
 _SETTERS = ("xscale", "yscale", "title", "xlabel", "ylabel", "xlim", "ylim")
 
@@ -33,6 +34,7 @@ def redraw(plots: Sequence[dict[str, Any]], passed: Sequence[Any]) -> Any:
 
 
 def _draw_data(axes: Any, plot: dict[str, Any]) -> None:
+    from matplotlib import __version_info__
     from matplotlib.patches import PathPatch
     from matplotlib.path import Path
 
@@ -46,6 +48,17 @@ def _draw_data(axes: Any, plot: dict[str, Any]) -> None:
         if name in plot:
             middles, lengths, starts = plot[name].T
             draw(middles, lengths, 0.5, starts)
+    sideways = {"orientation": "horizontal"} if __version_info__ >= (3, 10) else {"vert": False}
+    for name in ("boxes", "horizontal boxes"):
+        for place, *five_and_outliers in plot.get(name, []):
+            summary = dict(zip(BOX_NUMBERS, five_and_outliers, strict=False))
+            summary["fliers"] = five_and_outliers[len(BOX_NUMBERS) :]
+            axes.bxp(
+                [summary], [place], manage_ticks=False, **({} if name == "boxes" else sideways)
+            )
+    if "slices" in plot:
+        labels, shares = zip(*plot["slices"], strict=True)
+        axes.pie(shares, labels=labels)
     for image in plot.get("images", []):
         axes.imshow(image)
     for outline in plot.get("shapes", []):
@@ -59,9 +72,10 @@ def _draw_details(axes: Any, plot: dict[str, Any]) -> None:
     axes.set(**{name: plot[name] for name in _SETTERS if name in plot})
     for text in plot.get("texts", []):
         axes.text(0, 0, text)
+    drawn = PlotData(axes)
     for label, data in plot.get("labels", {}).items():
-        for artist in figures.series_of(axes):
-            if np.array_equal(figures.data_of(artist), data):
+        for artist in drawn.series():
+            if (own := drawn.data_of(artist)).shape == data.shape and np.allclose(own, data):
                 artist.set_label(label)
     if "legend" in plot:
         axes.legend()

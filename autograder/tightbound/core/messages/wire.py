@@ -121,6 +121,8 @@ def holds(value: Any, kind: type | tuple[type, ...]) -> bool:
 @functools.lru_cache(maxsize=256)
 def _crosses_as(kind: type) -> type | None:
     """Return the class, or its closest ancestor, that can be serialised, or else None."""
+    if kind.__name__.startswith("dok_") and hasattr(kind, "tocsr"):
+        return None  # This sparse matrix inherits from dict.
     known = (c for c in kind.__mro__ if c in _BASIC or composites.name_of(c) in _COMPOSITES)
     return next(known, None)
 

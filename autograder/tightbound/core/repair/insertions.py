@@ -68,7 +68,7 @@ _BY_KIND: dict[str, Templates] = {
         kinds.TRANSPOSE: ["a.T"],
         kinds.COPY: ["a.copy()"],
     },
-    "other": {kinds.STEP: ["list(a)", "a()"], kinds.ORDER: ["reversed(a)"]},
+    "other": {kinds.FORM: ["list(a)"], kinds.STEP: ["a()"], kinds.ORDER: ["reversed(a)"]},
 }
 _STARTS = ["0", "1", "-1", "True", "False", "None", "[]", "[[]]", "''"]
 _LINEAR = "sum mean dot matmul outer trace diag transpose float array asarray".split()

@@ -62,6 +62,7 @@ class _Suite(NamedTuple):
 def replacements(unit: Unit, scope: Scope, reached: Container[ast.stmt]) -> Iterator[Edit]:
     """Yield the edits that rewrite, drop or move a statement that ran."""
     yield from _with_imports(unit, scope)
+    yield from _as_a_list(unit)
     blocks, needs = list(_blocks(unit.node, None)), _needs(unit, scope)
     for block, statement in _statements(unit, blocks, reached):
         line = statement.lineno
@@ -182,6 +183,15 @@ def _with_imports(unit: Unit, scope: Scope) -> Iterator[Edit]:
         body = [*ast.parse("\n".join(imports)).body, *unit.node.body]
         line = min(node.lineno for node in missing)
         yield Edit(kinds.IMPORT, unit, line, [(Slot(unit.node, "body"), body)])
+
+
+def _as_a_list(unit: Unit) -> Iterator[Edit]:
+    """Yield one edit that makes a generator function return what it yields as a list."""
+    for node in (each for each in ast.walk(unit.node) if isinstance(each, ast.FunctionDef)):
+        yields = (each for each in ast.walk(node) if isinstance(each, (ast.Yield, ast.YieldFrom)))
+        if (first := next(yields, None)) and not node.decorator_list:
+            listing = statement_of("lambda f: lambda *args: list(f(*args))", node).value
+            yield Edit(kinds.FORM, unit, first.lineno, [(Slot(node, "decorator_list"), [listing])])
 
 
 def _module_of(name: str) -> str:

@@ -53,6 +53,8 @@ class DerivedQuestion:
             )
         self.place = self.draws.place  # The file and line of its `inputs_for_` function.
         self.plan = plan_checks(self.draws, solutions.may_plot)
+        if self.plan.unasked:
+            solutions.forms.unasked[name] = self.plan.unasked
         self.selection = Selection(self.draws, self.plan)
 
     def hidden(self, seed: int, checker: Checker) -> Iterator[Check]:

@@ -9,21 +9,24 @@ import difflib
 import re
 from collections import Counter
 from collections.abc import Sequence
+from operator import length_hint
 from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.compare import as_array, close
+from tightbound.core.checking.compare import as_array, blocks_in, close
 from tightbound.core.checking.containers import ordinary
 from tightbound.core.messages import dataframes, effects, figures
 from tightbound.core.messages.handles import Effects
+from tightbound.core.messages.plot_data import KINDS
+from tightbound.core.repair.tracing import magnitudes
 
 # A student's value and the reference's, for each of several calls.
 Pairs = Sequence[tuple[Any, Any]]
 _ALIKE_TEXT = 0.75  # difflib's ratio. A wrong word or number format in a short line stays above it.
 _LEARNT = 0.5  # The share of a constant guess's error that a model must be rid of.
 _WORD = re.compile(r"(-?\d+(?:\.\d+)?)|(\w+)")
-_LABELS = ("title", "xlabel", "ylabel", "legend", "xticks", "yticks", "xlim", "ylim")
+_LABELS = ("title", "xlabel", "ylabel", "legend", "xlim", "ylim")
 _CHANGE = "its change to an argument"
 _LONGEST_TEXT = 2_000  # Characters that are compared, as difflib takes quadratic time.
 
@@ -44,10 +47,30 @@ def right_effect(pairs: Pairs) -> str:
         are_returned = (new is None or close(r, new) for r, new in zip(results, right, strict=True))
         if key[0] == _CHANGE and _varies(right) and all(are_returned):
             return "it returns what it should write into its argument"
+    plots, right_plots = ([_plots_of(pair[side]) for pair in pairs] for side in (0, 1))
+    # Whole numbers, such as the places of bars, may follow from the size of the input alone.
+    fractions = [magnitudes([block for _, block in blocks_in(each)]) for each in plots]
+    if _varies(fractions) and all(map(_are_laid_out_alike, plots, right_plots)):
+        return "its plot is of the right kind and size, and has the right labels"
     texts, right_texts = ([_text_of(pair[side]) for pair in pairs] for side in (0, 1))
     if _varies(texts) and np.mean(list(map(_likeness, texts, right_texts))) >= _ALIKE_TEXT:
         return "its text is nearly the right one"
     return ""
+
+
+def _plots_of(value: Any) -> list[dict[str, Any]]:
+    is_usable = isinstance(value, Effects) and effects.is_well_formed(value)
+    return value.get(effects.FIGURES, []) if is_usable else []
+
+
+def _are_laid_out_alike(plots: list[dict[str, Any]], rights: list[dict[str, Any]]) -> bool:
+    """Return True if plots have the right titles and labels, and as many of each kind of mark."""
+
+    def layout(plot: dict[str, Any]) -> dict[str, Any]:
+        counts = {kind: length_hint(plot[kind]) for kind in KINDS if kind in plot}
+        return counts | {name: plot.get(name) for name in ("title", "xlabel", "ylabel")}
+
+    return close(list(map(layout, plots)), list(map(layout, rights)))
 
 
 def differs_only_in_wording(pairs: Pairs) -> bool:
@@ -81,8 +104,10 @@ def _without_zeros(number: str) -> str:
 
 def has_the_rows_of(table: Any, right: Any) -> bool:
     """Return True if two tables hold the same rows, whatever their labels and their order."""
-    if not (dataframes.is_table(table) and dataframes.is_table(right)):
+    if not dataframes.is_table(right):
         return False
+    if not dataframes.is_table(table):  # A list or an array has no labels at all.
+        return close(table, right.to_numpy(object).tolist())
     if table.ndim == right.ndim == 2 and Counter(table.columns) == Counter(right.columns):
         table = table[right.columns] if table.columns.is_unique else table
     if close(_rows_of(table), _rows_of(right)):

@@ -14,9 +14,17 @@ from typing import Any
 
 import numpy as np
 
+from tightbound.core.checking.compare import close
 from tightbound.core.checking.containers import difference, leaves
 from tightbound.core.checking.habits import USE
+from tightbound.core.checking.table_details import (
+    CATEGORIES,
+    ROW_NUMBERS,
+    details_of,
+    with_the_unasked_of,
+)
 from tightbound.core.messages import effects, figures, wire
+from tightbound.core.messages.dataframes import is_table
 from tightbound.core.messages.handles import Effects
 from tightbound.grading.derived.draws import DrawnCall, Draws
 
@@ -27,6 +35,10 @@ _SAYS_PRINT = r"\bprint(s|ed|ing)?\b"
 _SAYS_PLOT = r"\b(plot|draw|chart|figure|histogram|scatter|visuali[sz]|show|display|axes)"
 _SAYS_RETURN = r"\breturns? (none|nothing)\b"
 _SAYS_IN_PLACE = r"\b(in[- ]?place|modif|mutat|overwrit)"
+_ASKS_FOR = {
+    ROW_NUMBERS: ("index", r"\b((re)?index|indices|label|(re)?number(ed|ing)|row (number|name))"),
+    CATEGORIES: ("categorical", r"\b(categor|dtype)"),
+}
 _DENIAL = r"(\b(not|never|without|no)|n't)\W+(\w+\W+){0,3}"
 # A distribution is tested on about this many random numbers, within these bounds on the calls. So
 # a cheap function is looked at closely, and a costly one still ends within a student's time.
@@ -44,6 +56,7 @@ class CheckPlan:
     watch: list[str] = field(default_factory=list)  # The effects that count.
     is_random: bool = False  # Then it is judged by the distribution of its results.
     bound: tuple[str, float] | None = None  # A method of `expect`, and what a score must reach.
+    unasked: list[str] = field(default_factory=list)  # Details of a table that do not count.
     notes: list[str] = field(default_factory=list)  # What the author should know of all this.
     doubts: list[str] = field(default_factory=list)  # What the author must settle.
 
@@ -60,6 +73,7 @@ def plan_checks(draws: Draws, may_plot: bool) -> CheckPlan:
     if not plan.bound:
         _plan_printing(plan, draws, [call for call in calls if effects.PRINTED in call])
         _plan_figures(plan, draws, [call for call in calls if effects.FIGURES in call])
+        _plan_tables(plan, draws, cases)
         gives_nothing = all(case.observed.get(effects.RESULT) is None for case in cases)
         if plan.watch and gives_nothing and not draws.use and not _says(draws, _SAYS_RETURN):
             plan.watch.append(effects.NO_RESULT)
@@ -151,12 +165,36 @@ def _plan_figures(plan: CheckPlan, draws: Draws, calls: Sequence[Effects]) -> No
     if calls and (gives_nothing or _says(draws, _SAYS_PLOT)):
         plots = [plot for call in calls for plot in call[effects.FIGURES]]
         found = [name for name in figures.PROPERTIES if any(name in plot for plot in plots)]
-        plan.watch += [effects.FIGURES, *(name for name in found if name in figures.DETAILS)]
+        plan.watch += [effects.FIGURES, *found]
         plan.notes.append(f"{draws.name} must plot what the reference plots: {', '.join(found)}.")
     elif calls:
         plan.notes.append(
             f'What {draws.name} plots is not checked. If it should be, say "plot" in its docstring.'
         )
+
+
+def _plan_tables(plan: CheckPlan, draws: Draws, cases: Sequence[DrawnCall]) -> None:
+    results = [case.observed.get(effects.RESULT) for case in cases]
+    found = {detail for result in results for detail in details_of(result)}
+    for detail, (word, pattern) in _ASKS_FOR.items():
+        # "Do not reset the index" asks for it too, so a denial counts here.
+        is_asked = re.search(pattern, draws.instructions, re.IGNORECASE)
+        if detail in found and not (is_asked or draws.use or _is_all_it_changes(detail, cases)):
+            plan.unasked.append(detail)
+            plan.notes.append(
+                f"The {detail} in the table of {draws.name} are not checked. If they should be, "
+                f'say "{word}" in its docstring.'
+            )
+
+
+def _is_all_it_changes(detail: str, cases: Sequence[DrawnCall]) -> bool:
+    """Return True if each result is one of its arguments but for this detail of a table."""
+    pairs = ((case.args, case.observed.get(effects.RESULT)) for case in cases if not case.error)
+    return all(
+        is_table(result)
+        and any(close(with_the_unasked_of(a, result, [detail]), result) for a in args)
+        for args, result in pairs
+    )
 
 
 def _depends_on_chance(draws: Draws, case: DrawnCall, watch: Sequence[str]) -> bool:

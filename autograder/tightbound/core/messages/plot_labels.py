@@ -1,0 +1,138 @@
+"""Reads the words and settings of a set of matplotlib axes: its title, ticks, legend and limits."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from tightbound.core.messages.plot_data import PlotData, colours_of, is_a
+from tightbound.core.messages.plot_geometry import DECIMALS, sorted_arrays, sorted_rows
+
+_PALETTE = 10  # More colours than this show a value, and not a group.
+_SAME_COLOUR = 0.01  # In each of red, green and blue. A colour map has 256 shades.
+_ALONG = {"xticks": ("bars", "boxes"), "yticks": ("horizontal bars", "horizontal boxes")}
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.replace("$", "").split() if text.count("$") > 1 else text.split())
+
+
+def _title(plot: PlotData) -> str:
+    titles = [plot.axes.get_title(place) for place in ("left", "center", "right")]
+    return _tidy(" ".join(titles)) or _tidy(plot.axes.figure.get_suptitle())
+
+
+def _is_a_pie(plot: PlotData) -> bool:
+    return any(is_a(patch, "Wedge") for patch in plot.axes.patches)
+
+
+def _limits(plot: PlotData, name: str) -> list[float]:
+    is_free = getattr(plot.axes, f"get_autoscale{name}_on")() or _is_a_pie(plot)
+    return [] if is_free else list(map(float, getattr(plot.axes, f"get_{name}lim")()))
+
+
+def _texts(plot: PlotData) -> list[str]:
+    texts = () if _is_a_pie(plot) else plot.axes.texts  # A slice has its label with it.
+    return sorted(filter(None, (_tidy(text.get_text()) for text in texts)))
+
+
+def _groups(plot: PlotData) -> list[int]:
+    """Return a colour number for each plotted point, or [] if colours do not mark groups."""
+    numbers: dict[tuple[float, ...], int] = {}
+    groups = [numbers.setdefault(tuple(c), len(numbers)) for c in plot.coloured_points[1]]
+    return groups if 1 < len(numbers) <= _PALETTE else []
+
+
+def _legend(plot: PlotData) -> dict[str, Any]:
+    """Return each label of the legend with the data of its line or points, where it has any."""
+    legend = plot.axes.get_legend() or next(iter(plot.axes.figure.legends), None)
+    if not legend:
+        return {}
+    by_label = {each.get_label(): each for each in plot.series()}
+    handles = [each for each in legend.legend_handles if each is not None]
+    points, tints = plot.coloured_points
+    entries = {}
+    for text, handle in zip(legend.get_texts(), handles, strict=False):
+        # After `legend(["a", "b"])`, a handle still has the label that its line was born with.
+        series = by_label.get(text.get_text()) or by_label.get(handle.get_label())
+        data = plot.data_of(series) if series else np.zeros((0, 2))
+        if not plot.is_joined(series) and _groups(plot):
+            # Points of one colour are one group, even if other calls drew them.
+            alike = [each for each in handles if _have_the_colour(colours_of(each), handle).any()]
+            data = points[_have_the_colour(tints, handle)] if len(alike) == 1 else data
+        entries[_tidy(text.get_text())] = data
+    return entries
+
+
+def _have_the_colour(tints: np.ndarray, handle: Any) -> np.ndarray:
+    colour = np.resize(colours_of(handle), 3)
+    return (np.abs(tints - colour) < _SAME_COLOUR).all(axis=1)
+
+
+def is_turned_round(axis: Any) -> bool:
+    """Return True if an axis runs backwards, other than to show an image from its top row."""
+    axes = axis.axes
+    has_an_image = axes.images or any(is_a(c, "QuadMesh", "PolyQuadMesh") for c in axes.collections)
+    return bool(axis.get_inverted() and not has_an_image)
+
+
+def _named_ticks(axis: Any) -> list[tuple[float, str]]:
+    """Return the place and label of each tick that was named, from the left or the bottom."""
+    if not type(axis.get_major_formatter()).__name__.startswith(("StrCat", "Func", "Fixed")):
+        return []
+    names = (_tidy(label.get_text()) for label in axis.get_ticklabels())
+    ticks = dict(zip(axis.get_ticklocs(), names, strict=False))
+    return sorted(ticks.items(), reverse=is_turned_round(axis))
+
+
+def by_their_ticks(described: dict[str, Any], axes: Any) -> dict[str, Any]:
+    """Return a plot's description with each named bar or box where its name puts it.
+
+    Where the names are compared too, they stand at 0, 1, 2 and so on, with their bars in order
+    around them. Otherwise a name such as "2020" is a place.
+    """
+    for (name, kinds), axis in zip(_ALONG.items(), (axes.xaxis, axes.yaxis), strict=True):
+        for kind in kinds:
+            if kind in described and (ticks := _named_ticks(axis)):
+                places = np.array([row[0] for row in described[kind]]).round(DECIMALS)
+                with contextlib.suppress(KeyError, ValueError):
+                    if name in described:
+                        places = _around(places, ticks, is_turned_round(axis))
+                    else:
+                        places = np.array([float(dict(ticks)[place]) for place in places])
+                rows = [
+                    np.r_[new, row[1:]] for new, row in zip(places, described[kind], strict=True)
+                ]
+                is_a_table = isinstance(described[kind], np.ndarray)
+                described[kind] = sorted_rows(rows, 3) if is_a_table else sorted_arrays(rows)
+    return described
+
+
+def _around(places: np.ndarray, ticks: list[tuple[float, str]], is_backwards: bool) -> np.ndarray:
+    """Return each place as the number of its nearest tick, spread evenly where several share it."""
+    distances = np.abs(places[:, None] - [place for place, _ in ticks])
+    nearest = distances.round(DECIMALS).argmin(axis=1)
+    spread = nearest.astype(float)
+    for tick in np.unique(nearest):
+        group = places[nearest == tick] * (-1 if is_backwards else 1)
+        ranks = np.unique(group, return_inverse=True)[1]
+        spread[nearest == tick] += (ranks - ranks.max() / 2) / (ranks.max() + 2)
+    return spread
+
+
+# What a plot may have beside its data. Each counts only where the reference's plot has it.
+DETAILS: dict[str, Callable[[PlotData], Any]] = {
+    "title": _title,
+    "xlabel": lambda plot: _tidy(plot.axes.get_xlabel()),
+    "ylabel": lambda plot: _tidy(plot.axes.get_ylabel()),
+    "xlim": lambda plot: _limits(plot, "x"),
+    "ylim": lambda plot: _limits(plot, "y"),
+    "xticks": lambda plot: [name for _, name in _named_ticks(plot.axes.xaxis)],
+    "yticks": lambda plot: [name for _, name in _named_ticks(plot.axes.yaxis)],
+    "legend": _legend,
+    "texts": _texts,
+    "groups": _groups,
+}
