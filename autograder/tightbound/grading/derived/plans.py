@@ -189,12 +189,12 @@ def _plan_tables(plan: CheckPlan, draws: Draws, cases: Sequence[DrawnCall]) -> N
 
 def _is_all_it_changes(detail: str, cases: Sequence[DrawnCall]) -> bool:
     """Return True if each result is one of its arguments but for this detail of a table."""
-    pairs = ((case.args, case.observed.get(effects.RESULT)) for case in cases if not case.error)
-    return all(
-        is_table(result)
-        and any(close(with_the_unasked_of(a, result, [detail]), result) for a in args)
-        for args, result in pairs
-    )
+    for case in (case for case in cases if not case.error):
+        result = case.observed.get(effects.RESULT)
+        freed = (with_the_unasked_of(arg, result, [detail]) for arg in case.args)
+        if not is_table(result) or not any(close(each, result) for each in freed):
+            return False
+    return True
 
 
 def _depends_on_chance(draws: Draws, case: DrawnCall, watch: Sequence[str]) -> bool:
