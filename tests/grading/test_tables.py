@@ -1,9 +1,11 @@
 """Answers that take or return pandas tables are marked on what the docstring asks."""
 
+import pandas as pd
 import pytest
 from authoring.courses import assignment, problems
 from marks import marked, share, shown
 
+from tightbound.core.checking.compare import close
 from tightbound.grading.grader import Grader
 
 SOLVED = '''
@@ -120,6 +122,37 @@ def grader(tmp_path_factory):
 def test_a_table_is_marked_on_its_content_first(grader, question, old, new, earned):
     assert SOLVED.count(old) == 1
     assert share(marked(question, SOLVED.replace(old, new), grader)) == earned
+
+
+@pytest.mark.parametrize(
+    "values, earned",
+    [("[len(name) * (score % 7) for name, score in zip(names, marks.score)]", 0.35), ("0", 0)],
+    ids=["worked out", "a constant"],
+)
+def test_the_right_labels_show_work_only_beside_values_of_its_own(grader, values, earned):
+    code = f"""
+        def bands(marks):
+            names = [str(name) for name in marks.team]
+            return pd.Series({values}, [label for label, _ in enumerate(names)])
+    """
+    assert share(marked("bands", code, grader)) == earned
+
+
+def test_another_mark_for_a_missing_entry_is_right():
+    assert close(pd.Series([1.5, None], dtype="Float64"), pd.Series([1.5, None]))
+    assert not close(pd.Series([1.5, 0], dtype="Float64"), pd.Series([1.5, None]))
+
+
+def test_in_a_chain_of_methods_the_line_of_the_faulty_one_is_shown(grader):
+    code = """
+        def team_totals(marks, cutoff):
+            return (
+                marks[marks["score"] > cutoff]
+                .groupby("team")["score"]
+                .max()
+            )
+    """
+    assert shown(marked("team_totals", code, grader)) == [".max()"]
 
 
 def test_verify_does_not_ask_for_a_check_of_what_is_not_asked(tmp_path):

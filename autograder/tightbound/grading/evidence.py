@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -27,7 +27,9 @@ from tightbound.core.submission.program import Program
 from tightbound.grading.decoys import Decoy, Decoys
 from tightbound.grading.derived.partly_right import (
     differs_only_in_wording,
+    has_a_column_of_its_own,
     has_learnt,
+    has_the_labels_of,
     has_the_rows_of,
     right_effect,
 )
@@ -178,13 +180,17 @@ class Evidence:
     @property
     def is_off_by_its_layout(self) -> bool:
         """True if a table has the right rows, which are no argument's, in another layout."""
+        return self._builds_a_table_like(has_the_rows_of)
+
+    def _builds_a_table_like(self, is_like: Callable[[Any, Any], bool]) -> bool:
+        """Return True if each result is like the right table, as the arguments are not."""
         if not self._values or len(self._values) < len(self._cases):
             return False
         are_given = (
-            any(has_the_rows_of(arg, case.right.value) for arg in arguments_in(case.call.args))
+            any(is_like(arg, case.right.value) for arg in arguments_in(case.call.args))
             for case in self._cases
         )
-        return all(itertools.starmap(has_the_rows_of, self._values)) and not all(are_given)
+        return all(itertools.starmap(is_like, self._values)) and not all(are_given)
 
     @cached_property
     def _values(self) -> list[tuple[Any, Any]]:
@@ -193,10 +199,15 @@ class Evidence:
         return [(a.value, b.value) for a, b in outcomes if a.status == b.status == "value"]
 
     def _work_in_its_outputs(self) -> str:
-        """Return a reason for credit if prints, plots, updates or predictions are partly right."""
+        """Return a reason for credit if what it prints, plots, builds or predicts is part right."""
         pairs = self._values
         if self.found.may_use_any_method:
             return "its model has learnt from the data" if has_learnt(pairs) else ""
+        if self._builds_a_table_like(has_the_labels_of) and any(
+            has_a_column_of_its_own(case.call.outcome.value, arguments_in(case.call.args))
+            for case in self._cases
+        ):
+            return "its table has the right rows and columns"
         return right_effect(pairs) if self.found.watched else ""
 
     @cached_property

@@ -85,7 +85,8 @@ class Guesses:
             commonest = set()
         runs = [self._decoys.outcomes(case.call.args) for case in cases]
         rights = [self._right(cases, (run(decoy) for run in runs)) for decoy in self._applicable]
-        rights.append({position for position, case in enumerate(cases) if _is_only_stored(case)})
+        for takes_no_work in (_is_handed_back, _is_all_zeros):
+            rights.append({position for position, case in enumerate(cases) if takes_no_work(case)})
         rights += [each | commonest for each in rights if may_branch and len(by_result) > 2]
         # A decoy that is right on every input is the solution, and no guess.
         return max([len(commonest), *(len(each) for each in rights if len(each) < len(cases))])
@@ -101,14 +102,19 @@ class Guesses:
         return right
 
 
-def _is_only_stored(case: Case) -> bool:
-    """Return True if a case reads an attribute that should equal an argument of a constructor."""
+def _is_handed_back(case: Case) -> bool:
+    """Return True if a method should give its argument, or an attribute one of the class's."""
     script = script_in(case.call.args)
     operations = list(operations_of(script)) if script else []
-    if not operations or operations[-1].verb != "getattr":
-        return False
-    made = (each for each in operations if each.args[0] == defined_as(case.call.function))
-    return any(close(arg, case.right.value) for each in made for arg in each.args[1:])
+    if operations and operations[-1].verb == "getattr":
+        operations = [e for e in operations if e.args[0] == defined_as(case.call.function)]
+    else:
+        operations = operations[-1:]
+    return any(close(arg, case.right.value) for each in operations for arg in each.args[1:])
+
+
+def _is_all_zeros(case: Case) -> bool:
+    return isinstance(case.right.value, np.ndarray) and not numbers_in(case.right).any()
 
 
 def _weight(failure: Call) -> float:

@@ -106,9 +106,9 @@ PLOTS = {
         "ax.scatter(x, y)",
     ),
     "image": (
-        "ax.imshow(np.outer(x, y))",
+        "ax.figure.colorbar(ax.imshow(np.outer(x, y)))",
         "ax.figure.colorbar(ax.imshow(x[:, None] * y, cmap='gray'))",
-        "ax.imshow(np.outer(y, x))",
+        "ax.figure.colorbar(ax.imshow(np.outer(y, x)))",
     ),
     "area": (
         "ax.fill_between(x, y)",
@@ -142,4 +142,5 @@ def test_a_bar_that_is_named_by_a_number_stands_at_that_number():
             return figures.describe(made, [])
 
     assert gap(bars(["2019", "2020", "2023"]), bars([2019, 2020, 2023])) is None
+    assert gap(bars(["PC1", "PC2", "PC3"]), bars([1, 2, 3])) is None
     assert gap(bars(["2019", "2020", "2021"]), bars([2019, 2020, 2023])) is not None

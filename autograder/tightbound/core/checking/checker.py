@@ -21,6 +21,7 @@ from tightbound.core.checking.containers import is_well_formed
 from tightbound.core.checking.forms import Forms
 from tightbound.core.checking.laws import are_draws, same_law
 from tightbound.core.checking.oracle import Oracle
+from tightbound.core.checking.plot_choices import with_free_choices_of
 from tightbound.core.checking.sides import ReferenceSide, StudentSide, fresh
 from tightbound.core.checking.tiny_values import RoundingErrors
 from tightbound.core.findings import Cause, Failure
@@ -227,7 +228,7 @@ class Checker:
         if script := script_in(call.args):
             if not script.callbacks:  # A function that was passed in may count its calls.
                 self._right_value(call)
-            return close(a.value, b.value, **tolerances)
+            return close(with_free_choices_of(a.value, b.value), b.value, **tolerances)
         right = self._right_value(call)
         try:
             forms = [

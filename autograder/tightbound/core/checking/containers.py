@@ -243,7 +243,9 @@ def _items_of_table(table: Any) -> Iterator[tuple[str, Any]]:
         for number, (_, column) in enumerate(table.items()):
             yield f"column {number}", column.reset_index(drop=True)
         return
-    yield "values", [None if dataframes.is_missing(entry) else entry for entry in table.tolist()]
+    # NaN, None, NA and NaT all mean that an entry is missing.
+    entries = zip(table.tolist(), table.isna().tolist(), strict=True)
+    yield "values", [math.nan if is_missing else entry for entry, is_missing in entries]
     if table.dtype.name == "category":
         yield "categorical", True
         if table.dtype.ordered:

@@ -10,6 +10,7 @@ from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from tightbound.core.checking.plot_choices import as_drawn_in
 from tightbound.core.findings import Cause, Failure
 from tightbound.core.messages import effects, figures
 from tightbound.core.messages.handles import Effects
@@ -79,6 +80,7 @@ def _labelled_plots(got: list[Any], want: list[Any]) -> Iterator[tuple[str, Any,
         raise Failure("value", message, f"Got {len(got)}, expected {len(want)}.")
     for number, (plot, right) in enumerate(zip(got, want, strict=True), start=1):
         where = f"plot {number}" if len(want) > 1 else "the plot"
+        plot = as_drawn_in(plot, right)
         # Data that the right plot lacks is wrong. A label that it lacks does no harm.
         asked = right.keys() | (plot.keys() - figures.DETAILS.keys())
         for name in (name for name in figures.PROPERTIES if name in asked):

@@ -22,7 +22,7 @@ from tightbound.core.repair.data_flow import variable_under
 from tightbound.core.repair.edits import EARLY_RETURN, Edit
 from tightbound.core.repair.search import Improvement
 from tightbound.core.repair.steps import Steps
-from tightbound.core.repair.units import Unit
+from tightbound.core.repair.units import Unit, line_of_step
 from tightbound.core.running.session import Stopped
 from tightbound.core.submission.syntax import called_name, mutated_by, names_in
 
@@ -191,7 +191,7 @@ def _aliases(units: list[Unit], file: str, line: int) -> Iterator[int]:
 def _of_wrong_steps(steps: Steps) -> Iterator[Clue]:
     wrong = {step.statement for step in steps.wrong}
     for first in steps.wrong[:1]:
-        yield _WRONG, first.unit.file, first.node.lineno
+        yield _WRONG, first.unit.file, line_of_step(first.node)
         # A wrong choice of what to work on, or a wrong whole number, shows only in the next step.
         for source in steps.sources(first.unit, first.node):
             if source not in steps.cleared:
@@ -199,7 +199,7 @@ def _of_wrong_steps(steps: Steps) -> Iterator[Clue]:
                 yield sign, first.unit.file, source.lineno
     for step in steps.wrong[1:]:
         if wrong.isdisjoint(steps.sources(step.unit, step.node)):
-            yield _ALSO_WRONG, step.unit.file, step.node.lineno
+            yield _ALSO_WRONG, step.unit.file, line_of_step(step.node)
     for step in steps.trace.watched:
         if step.statement in steps.cleared:
             yield _CLEARED, step.unit.file, step.statement.lineno
@@ -228,4 +228,4 @@ def _of_the_structure(units: list[Unit], steps: Steps) -> Iterator[Clue]:
             if called_name(node) in trusted and statement in reached and node not in finished:
                 yield _CALL, unit.file, node.lineno
     computed = [w for w in steps.trace.watched if isinstance(w.node, (ast.BinOp, ast.Call))]
-    yield from ((_LAST, step.unit.file, step.node.lineno) for step in computed[-1:])
+    yield from ((_LAST, step.unit.file, line_of_step(step.node)) for step in computed[-1:])

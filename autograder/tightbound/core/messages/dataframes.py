@@ -51,6 +51,12 @@ def checksums(table: Any) -> np.ndarray:
     return np.array([math.fsum(map(_checksum, column)) for _, column in taken_apart(table)[2]])
 
 
+def floats_in(table: Any) -> list[float]:
+    """Return those entries of a small table that are floats."""
+    columns = taken_apart(table)[2] if is_table(table) and table.size <= _MOST_SUMMED else []
+    return [entry for _, column in columns for entry in column if isinstance(entry, float)]
+
+
 def _checksum(entry: Any) -> float:
     if isinstance(entry, (int, float)) and abs(entry) < _LARGEST_SUMMED:
         return math.e + math.asinh(entry)  # Rounding error in an entry stays rounding error.

@@ -98,3 +98,8 @@ def across(line: np.ndarray, data: np.ndarray) -> np.ndarray:
         return np.where(is_constant, first, [[0.0], [1.0]])
     slope = (last[1] - first[1]) / (last[0] - first[0])
     return np.array([[x, first[1] + slope * (x - first[0])] for x in (low, high)])
+
+
+def is_a_guide(line: np.ndarray) -> bool:
+    """Return True for a level or upright line in the form that `across` gives it."""
+    return len(line) == 2 and [0, 1] in line.T.tolist() and 0 in np.ptp(line, axis=0)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
+import re
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from tightbound.core.messages.plot_data import PlotData, colours_of, is_a
-from tightbound.core.messages.plot_geometry import DECIMALS, sorted_arrays, sorted_rows
+from tightbound.core.messages.plot_geometry import DECIMALS, is_a_guide, sorted_arrays
 
 _PALETTE = 10  # More colours than this show a value, and not a group.
 _SAME_COLOUR = 0.01  # In each of red, green and blue. A colour map has 256 shades.
+_NUMBERED = re.compile(r"[A-Za-z =]*(-?\d+(?:\.\d+)?)")
 _ALONG = {"xticks": ("bars", "boxes"), "yticks": ("horizontal bars", "horizontal boxes")}
 
 
@@ -37,6 +38,10 @@ def _limits(plot: PlotData, name: str) -> list[float]:
 def _texts(plot: PlotData) -> list[str]:
     texts = () if _is_a_pie(plot) else plot.axes.texts  # A slice has its label with it.
     return sorted(filter(None, (_tidy(text.get_text()) for text in texts)))
+
+
+def _colour_bar(plot: PlotData) -> str:
+    return "shown" if any(hasattr(axes, "_colorbar") for axes in plot.axes.figure.axes) else ""
 
 
 def _groups(plot: PlotData) -> list[int]:
@@ -89,26 +94,43 @@ def _named_ticks(axis: Any) -> list[tuple[float, str]]:
 
 
 def by_their_ticks(described: dict[str, Any], axes: Any) -> dict[str, Any]:
-    """Return a plot's description with each named bar or box where its name puts it.
+    """Return a plot's description with each mark on an axis of names where its name puts it.
 
     Where the names are compared too, they stand at 0, 1, 2 and so on, with their bars in order
-    around them. Otherwise a name such as "2020" is a place.
+    around them. Otherwise the number in a name such as "2020" or "PC1" is its place.
     """
-    for (name, kinds), axis in zip(_ALONG.items(), (axes.xaxis, axes.yaxis), strict=True):
-        for kind in kinds:
-            if kind in described and (ticks := _named_ticks(axis)):
-                places = np.array([row[0] for row in described[kind]]).round(DECIMALS)
-                with contextlib.suppress(KeyError, ValueError):
-                    if name in described:
-                        places = _around(places, ticks, is_turned_round(axis))
-                    else:
-                        places = np.array([float(dict(ticks)[place]) for place in places])
-                rows = [
-                    np.r_[new, row[1:]] for new, row in zip(places, described[kind], strict=True)
-                ]
-                is_a_table = isinstance(described[kind], np.ndarray)
-                described[kind] = sorted_rows(rows, 3) if is_a_table else sorted_arrays(rows)
+    for along, (name, kinds) in enumerate(_ALONG.items()):
+        axis = (axes.xaxis, axes.yaxis)[along]
+        if not (ticks := _named_ticks(axis)):
+            continue
+        places = {place: float(number) for number, (place, _) in enumerate(ticks)}
+        if name not in described:
+            places = {
+                p: float(found[1]) for p, text in ticks if (found := _NUMBERED.fullmatch(text))
+            }
+        lines = [line for line in described.get("lines", []) if not is_a_guide(line)]
+        marks = [*lines, described.get("points", np.zeros((0, 2)))]
+        if places.keys() >= set(np.concatenate(marks)[:, along].round(DECIMALS).tolist()):
+            for each in marks:
+                each[:, along] = _moved(each[:, along], places)
+            described |= {"lines": sorted_arrays(described["lines"])} if lines else {}
+        for rows in (described[kind] for kind in kinds if kind in described):
+            old = np.array([row[0] for row in rows]).round(DECIMALS)
+            new = (
+                _around(old, ticks, is_turned_round(axis))
+                if name in described
+                else _moved(old, places)
+            )
+            for row, place in zip(rows, new, strict=True):
+                row[0] = place
+            rows[:] = sorted_arrays([row.copy() for row in rows])
     return described
+
+
+def _moved(old: np.ndarray, places: dict[float, float]) -> np.ndarray:
+    """Return coordinates at the new places of their ticks, unless one of them is at no tick."""
+    rounded = old.round(DECIMALS).tolist()
+    return np.array([places[each] for each in rounded]) if places.keys() >= {*rounded} else old
 
 
 def _around(places: np.ndarray, ticks: list[tuple[float, str]], is_backwards: bool) -> np.ndarray:
@@ -135,4 +157,5 @@ DETAILS: dict[str, Callable[[PlotData], Any]] = {
     "legend": _legend,
     "texts": _texts,
     "groups": _groups,
+    "colorbar": _colour_bar,
 }

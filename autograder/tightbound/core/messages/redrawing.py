@@ -77,5 +77,7 @@ def _draw_details(axes: Any, plot: dict[str, Any]) -> None:
         for artist in drawn.series():
             if (own := drawn.data_of(artist)).shape == data.shape and np.allclose(own, data):
                 artist.set_label(label)
+    if "colorbar" in plot:
+        axes.figure.colorbar(None, ax=axes)
     if "legend" in plot:
         axes.legend()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from tightbound.core.repair import call_edits, expression_edits, insertions, statement_edits
 from tightbound.core.repair.edits import NAME, Edit, Versions
 from tightbound.core.repair.scope import Scope
-from tightbound.core.repair.units import Site, Unit, applied, is_read, one_of
+from tightbound.core.repair.units import Site, Unit, applied, is_read, line_of_step, one_of
 from tightbound.core.running.probes import Patch
 from tightbound.core.submission.parsing import PARSE_ERRORS
 
@@ -80,11 +80,12 @@ class Candidates:
     ) -> Iterator[list[Edit]]:
         for unit, site in sites:
             found = list(versions(site, self._scopes[unit].at(site.statement)))
+            line = line_of_step(site.node)
             if found and is_read(site.node):
                 changes = [(site.slot, one_of([new for _, new in found]))]
-                yield [Edit(kind, unit, site.node.lineno, changes) for kind, _ in found]
+                yield [Edit(kind, unit, line, changes) for kind, _ in found]
             else:
-                yield from ([Edit(k, unit, site.node.lineno, [(site.slot, n)])] for k, n in found)
+                yield from ([Edit(k, unit, line, [(site.slot, n)])] for k, n in found)
 
     def _of_statements(self, edits: Callable[..., Iterator[Edit]]) -> Iterator[list[Edit]]:
         for unit, scope in self._scopes.items():

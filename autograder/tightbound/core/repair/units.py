@@ -302,6 +302,12 @@ def blocks_of(statement: ast.AST) -> Iterator[Slot]:
             yield Slot(statement, field)
 
 
+def line_of_step(node: Any) -> int:
+    """Return the line of an expression. In a chain of methods, that is where its own name is."""
+    is_a_method = isinstance(node, ast.Call) and isinstance(node.func, ast.Attribute)
+    return node.func.end_lineno if is_a_method else node.lineno
+
+
 def line_of(statement: ast.stmt) -> int:
     """Return a statement's line, or that of the `break` or `continue` that ends an `if`."""
     last = statement.body[-1] if isinstance(statement, ast.If) else statement

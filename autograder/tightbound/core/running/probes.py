@@ -129,7 +129,8 @@ class Probe:
         record[:3], array = _described(value)
         if array is not None and not record[2]:
             if self.keeps_every_value:
-                record[3].append(array.astype(float).ravel())
+                # Other code may take a table's entries one by one.
+                record[3] += [array.astype(float).ravel(), dataframes.floats_in(value)]
             else:
                 record[3][2:] = [array.flat[:SAMPLE].astype(float)]
                 record[4][2:] = [next(self._clock)]

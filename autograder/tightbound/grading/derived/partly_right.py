@@ -26,7 +26,7 @@ Pairs = Sequence[tuple[Any, Any]]
 _ALIKE_TEXT = 0.75  # difflib's ratio. A wrong word or number format in a short line stays above it.
 _LEARNT = 0.5  # The share of a constant guess's error that a model must be rid of.
 _WORD = re.compile(r"(-?\d+(?:\.\d+)?)|(\w+)")
-_LABELS = ("title", "xlabel", "ylabel", "legend", "xlim", "ylim")
+_LABELS = ("title", "xlabel", "ylabel", "legend", "colorbar", "xlim", "ylim")
 _CHANGE = "its change to an argument"
 _LONGEST_TEXT = 2_000  # Characters that are compared, as difflib takes quadratic time.
 
@@ -116,6 +116,23 @@ def has_the_rows_of(table: Any, right: Any) -> bool:
     ours, theirs = (_rows_of(each, each.index.dtype.kind not in "iu") for each in (table, right))
     # Single entries in another order, such as ranks, are other answers.
     return all(len(row) > 1 for row in theirs) and close(_in_order(ours), _in_order(theirs))
+
+
+def has_the_labels_of(table: Any, right: Any) -> bool:
+    """Return True if two tables have the same index, and the same columns."""
+    if not (dataframes.is_table(table) and dataframes.is_table(right)):
+        return False
+    return close([axis.tolist() for axis in table.axes], [axis.tolist() for axis in right.axes])
+
+
+def has_a_column_of_its_own(table: Any, args: Sequence[Any]) -> bool:
+    """Return True if a column of a table is neither constant nor a column of an argument."""
+    given = np.concatenate([[], *map(dataframes.checksums, args)])
+    columns = zip(dataframes.taken_apart(table)[2], dataframes.checksums(table), strict=False)
+    return any(
+        len(set(map(repr, entries))) > 1 and not np.isclose(checksum, given).any()
+        for (_, entries), checksum in columns
+    )
 
 
 def _rows_of(table: Any, with_labels: bool = False) -> list[tuple[Any, ...]]:

@@ -33,6 +33,7 @@ _SURVEYED, _SURVEYED_FITS = 12, 2  # Draws on which the reference is watched. A 
 _RESEEDINGS = 3  # For each of those draws, so that even a coin's toss shows itself as random.
 _SAYS_PRINT = r"\bprint(s|ed|ing)?\b"
 _SAYS_PLOT = r"\b(plot|draw|chart|figure|histogram|scatter|visuali[sz]|show|display|axes)"
+_SAYS_COLOUR_BAR = r"\bcolou?r[- ]?bar"
 _SAYS_RETURN = r"\breturns? (none|nothing)\b"
 _SAYS_IN_PLACE = r"\b(in[- ]?place|modif|mutat|overwrit)"
 _ASKS_FOR = {
@@ -165,6 +166,7 @@ def _plan_figures(plan: CheckPlan, draws: Draws, calls: Sequence[Effects]) -> No
     if calls and (gives_nothing or _says(draws, _SAYS_PLOT)):
         plots = [plot for call in calls for plot in call[effects.FIGURES]]
         found = [name for name in figures.PROPERTIES if any(name in plot for plot in plots)]
+        found = [name for name in found if name != "colorbar" or _says(draws, _SAYS_COLOUR_BAR)]
         plan.watch += [effects.FIGURES, *found]
         plan.notes.append(f"{draws.name} must plot what the reference plots: {', '.join(found)}.")
     elif calls:
