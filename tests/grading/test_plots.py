@@ -90,6 +90,7 @@ def test_a_plot_earns_its_share_and_is_shown_the_call(grader, old, new, earned, 
     "question, old, new, is_right",
     [
         ("wave", "linspace(0, 3, 200)", "arange(-1, 3, 0.05)", True),
+        ("wave", 'label="Wave"', 'label="wave"', True),
         ("wave", "plt.legend()", "plt.axhline(0); plt.legend()", True),
         ("wave", "linspace(0, 3, 200)", "linspace(0, 2, 100)", False),
         ("wave", "linspace(0, 3, 200)", "linspace(0, 3, 5)", False),
@@ -102,7 +103,16 @@ def test_a_plot_earns_its_share_and_is_shown_the_call(grader, old, new, earned, 
             False,
         ),
     ],
-    ids=["another grid", "a guide", "cut short", "no curve", "1% off", "two curves", "epoch 0"],
+    ids=[
+        "another grid",
+        "capitals",
+        "a guide",
+        "cut short",
+        "no curve",
+        "1% off",
+        "two curves",
+        "epoch 0",
+    ],
 )
 def test_a_smooth_curve_may_be_sampled_anywhere_but_data_may_not(
     grader, question, old, new, is_right

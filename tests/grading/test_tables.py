@@ -63,6 +63,11 @@ def team_totals(marks, cutoff):
     return kept.groupby("team")["score"].sum()
 
 
+def last_digits(marks):
+    """How often each of the digits 1 to 4 ends a score."""
+    return pd.Series({digit: (marks["score"] % 10 == digit).sum() for digit in range(1, 5)})
+
+
 def inputs_for_passed(rng):
     return _marks(rng), int(rng.integers(20, 60))
 
@@ -73,8 +78,9 @@ def inputs_for_ranked(rng):
 
 inputs_for_passed_anew = inputs_for_team_totals = inputs_for_passed
 inputs_for_bands = inputs_for_levels = inputs_for_last_day = inputs_for_ranked
+inputs_for_last_digits = inputs_for_ranked
 '''
-QUESTIONS = "passed passed_anew ranked bands levels last_day team_totals"
+QUESTIONS = "passed passed_anew ranked bands levels last_day team_totals last_digits"
 
 
 @pytest.fixture(scope="module")
@@ -157,6 +163,25 @@ def test_in_a_chain_of_methods_the_line_of_the_faulty_one_is_shown(grader):
 
 def test_verify_does_not_ask_for_a_check_of_what_is_not_asked(tmp_path):
     assert "full marks" not in problems(assignment(tmp_path, SOLVED, "bands"))
+
+
+def test_whole_numbers_that_are_no_row_numbers_count_unasked(grader):
+    code = SOLVED.replace("in range(1, 5)})", "in range(1, 5)}).reset_index(drop=True)")
+    assert share(marked("last_digits", code, grader)) == 0.75
+
+
+@pytest.mark.parametrize("entry", ["[1]", "np.arange(3)", "{}", "10**400", "np.inf", "pd.NaT"])
+@pytest.mark.parametrize("question", ["bands", "passed"])
+def test_a_table_of_odd_entries_is_simply_wrong(grader, question, entry):
+    code = f"""
+        def bands(marks):
+            return pd.Series([{entry} for _ in marks.score], dtype=object)
+
+        def passed(marks, cutoff):
+            kept = marks[marks.score > cutoff]
+            return pd.DataFrame({{"name": bands(kept), "score": bands(kept)}})
+    """
+    assert share(marked(question, code, grader)) <= 0.35
 
 
 def test_a_time_of_day_is_no_day(grader):

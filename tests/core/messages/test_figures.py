@@ -110,6 +110,11 @@ PLOTS = {
         "ax.figure.colorbar(ax.imshow(x[:, None] * y, cmap='gray'))",
         "ax.figure.colorbar(ax.imshow(np.outer(y, x)))",
     ),
+    "numbers in cells": (
+        "ax.imshow([x, y]); ax.text(0, 1, '5'); ax.text(1, 0, '3'); ax.set_xlabel('x1')",
+        "ax.pcolor([x, y]); ax.text(1.5, 0.5, 3); ax.text(0.5, 1.5, 5); ax.set_xlabel('$x_{1}$')",
+        "ax.imshow([x, y]); ax.text(1, 0, '5'); ax.text(0, 1, '3'); ax.set_xlabel('x1')",
+    ),
     "area": (
         "ax.fill_between(x, y)",
         "ax.fill([*x, *x[::-1]], [0, 0, 0, *y[::-1]])",

@@ -13,6 +13,7 @@ from tightbound.core.messages.handles import Effects
 from tightbound.core.messages.plot_geometry import is_a_guide, sorted_arrays, sorted_rows
 
 _FEWEST_SAMPLES = 20  # A line of fewer points is data, and no smooth curve.
+_SHARPEST_BEND = 0.1  # Of its range of y, from one sample to the next. More is noise in data.
 _COVERED = 0.95  # Of a curve's range of x. `arange` stops a step short.
 _OFF_THE_CURVE = 0.002  # Of its range of y, beyond what the straight pieces between samples miss.
 
@@ -34,11 +35,12 @@ def as_drawn_in(plot: dict[str, Any], right: dict[str, Any]) -> dict[str, Any]:
         if name in right and str(plot.get(name)).casefold() == right[name].casefold():
             plot[name] = right[name]
     # Student code can send any value, and the comparison that follows will refuse it.
+    with contextlib.suppress(KeyError, AttributeError):
+        names = {name.casefold(): name for name in right["legend"]}
+        plot["legend"] = {names.get(n.casefold(), n): xy for n, xy in plot["legend"].items()}
     with contextlib.suppress(TypeError, ValueError, LookupError, AttributeError):
-        lines, due = (
-            [_as_sampled_in(line, right["lines"]) for line in plot["lines"]],
-            right["lines"],
-        )
+        due = right["lines"]
+        lines = [_as_sampled_in(line, due) for line in plot["lines"]]
         kept = (e for e in lines if not is_a_guide(e) or any(close(e, line) for line in due))
         plot["lines"] = sorted_arrays(list(kept))
         legend = plot["legend"].items()
@@ -55,13 +57,15 @@ def _is_resampled(line: np.ndarray, curve: np.ndarray) -> bool:
     if min(len(line), len(curve)) < _FEWEST_SAMPLES or close(line[:, 0], curve[:, 0]):
         return False
     (x, y), (grid, heights) = line.T, curve.T
-    steps = np.diff(grid)
+    steps, bend = np.diff(grid), np.abs(np.diff(heights, 2)).max()
     # Whole numbers, such as epochs or days, are the places of data.
     if not np.allclose(steps, steps[0], atol=0) or not (grid % 1).any():
+        return False
+    if bend > _SHARPEST_BEND * np.ptp(heights):
         return False
     inside = (grid[0] <= x) & (x <= grid[-1])
     span = min(x.max(), grid[-1]) - max(x.min(), grid[0])
     if inside.sum() < _FEWEST_SAMPLES or span < _COVERED * np.ptp(grid):
         return False
-    allowance = _OFF_THE_CURVE * np.ptp(heights) + np.abs(np.diff(heights, 2)).max() / 2
+    allowance = _OFF_THE_CURVE * np.ptp(heights) + bend / 2
     return bool((np.abs(np.interp(x, grid, heights) - y)[inside] <= allowance).all())

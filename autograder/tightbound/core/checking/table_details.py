@@ -5,7 +5,7 @@ They mostly come from the way that the reference happens to be written.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from tightbound.core.checking.containers import with_items
@@ -21,6 +21,22 @@ def details_of(result: Any) -> Iterator[str]:
             yield ROW_NUMBERS
         if any(column.dtype.name == "category" for column in _columns(table)):
             yield CATEGORIES
+
+
+def has_labels_of_its_own(result: Any, args: Sequence[Any]) -> bool:
+    """Return True if a result's index neither counts its rows nor comes from an argument's.
+
+    Such whole numbers, as for the faces of a die, are a part of the answer.
+    """
+    given = [arg.index for arg in args if is_table(arg)]
+    for table in filter(is_table, result if isinstance(result, tuple) else [result]):
+        labels = table.index
+        are_kept = (
+            labels.isin(each).all() if table.ndim == 2 else labels.equals(each) for each in given
+        )
+        if labels.tolist() != list(range(len(labels))) and not any(are_kept):
+            return True
+    return False
 
 
 def with_the_unasked_of(got: Any, like: Any, unasked: Collection[str]) -> Any:

@@ -60,7 +60,7 @@ def floats_in(table: Any) -> list[float]:
 def _checksum(entry: Any) -> float:
     if isinstance(entry, (int, float)) and abs(entry) < _LARGEST_SUMMED:
         return math.e + math.asinh(entry)  # Rounding error in an entry stays rounding error.
-    text = "" if entry is None or entry != entry else str(entry)
+    text = "" if entry is None or isinstance(entry, float) else str(entry)
     return math.pi + zlib.crc32(text.encode(errors="replace")) / 2**32
 
 

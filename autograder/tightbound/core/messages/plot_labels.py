@@ -13,12 +13,14 @@ from tightbound.core.messages.plot_geometry import DECIMALS, is_a_guide, sorted_
 
 _PALETTE = 10  # More colours than this show a value, and not a group.
 _SAME_COLOUR = 0.01  # In each of red, green and blue. A colour map has 256 shades.
+_MATHS = re.compile(r"\$[^$]+\$")
 _NUMBERED = re.compile(r"[A-Za-z =]*(-?\d+(?:\.\d+)?)")
 _ALONG = {"xticks": ("bars", "boxes"), "yticks": ("horizontal bars", "horizontal boxes")}
 
 
 def _tidy(text: str) -> str:
-    return " ".join(text.replace("$", "").split() if text.count("$") > 1 else text.split())
+    """Return a text with single spaces, and without the markup that makes `$x_{1}$` of "x1"."""
+    return " ".join(_MATHS.sub(lambda found: re.sub("[$_{}]", "", found[0]), text).split())
 
 
 def _title(plot: PlotData) -> str:
@@ -37,7 +39,14 @@ def _limits(plot: PlotData, name: str) -> list[float]:
 
 def _texts(plot: PlotData) -> list[str]:
     texts = () if _is_a_pie(plot) else plot.axes.texts  # A slice has its label with it.
-    return sorted(filter(None, (_tidy(text.get_text()) for text in texts)))
+    placed = [(text.get_unitless_position()[::-1], _tidy(text.get_text())) for text in texts]
+    # On an image they fill its cells, so they are read row by row. Elsewhere their place is style.
+    placed.sort(key=None if _has_an_image(plot.axes) else lambda each: each[1])
+    return [words for _, words in placed if words]
+
+
+def _has_an_image(axes: Any) -> bool:
+    return bool(axes.images) or any(is_a(c, "QuadMesh", "PolyQuadMesh") for c in axes.collections)
 
 
 def _colour_bar(plot: PlotData) -> str:
@@ -79,9 +88,7 @@ def _have_the_colour(tints: np.ndarray, handle: Any) -> np.ndarray:
 
 def is_turned_round(axis: Any) -> bool:
     """Return True if an axis runs backwards, other than to show an image from its top row."""
-    axes = axis.axes
-    has_an_image = axes.images or any(is_a(c, "QuadMesh", "PolyQuadMesh") for c in axes.collections)
-    return bool(axis.get_inverted() and not has_an_image)
+    return bool(axis.get_inverted() and not _has_an_image(axis.axes))
 
 
 def _named_ticks(axis: Any) -> list[tuple[float, str]]:

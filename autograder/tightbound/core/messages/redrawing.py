@@ -70,8 +70,8 @@ def _draw_details(axes: Any, plot: dict[str, Any]) -> None:
         if name in plot:
             getattr(axes, f"set_{name}")(range(len(plot[name])), plot[name])
     axes.set(**{name: plot[name] for name in _SETTERS if name in plot})
-    for text in plot.get("texts", []):
-        axes.text(0, 0, text)
+    for place, text in enumerate(plot.get("texts", [])):
+        axes.text(place, 0, text)
     drawn = PlotData(axes)
     for label, data in plot.get("labels", {}).items():
         for artist in drawn.series():

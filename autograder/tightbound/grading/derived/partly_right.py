@@ -14,7 +14,7 @@ from typing import Any
 
 import numpy as np
 
-from tightbound.core.checking.compare import as_array, blocks_in, close
+from tightbound.core.checking.compare import as_array, blocks_in, close, is_huge_integer
 from tightbound.core.checking.containers import ordinary
 from tightbound.core.messages import dataframes, effects, figures
 from tightbound.core.messages.handles import Effects
@@ -143,7 +143,8 @@ def _rows_of(table: Any, with_labels: bool = False) -> list[tuple[Any, ...]]:
 
 def _in_order(rows: list[tuple[Any, ...]]) -> list[tuple[Any, ...]]:
     def rounded(entry: Any) -> str:
-        return f"{entry:.6g}" if isinstance(entry, (int, float)) else str(entry)
+        is_a_number = isinstance(entry, (int, float)) and not is_huge_integer(entry)
+        return f"{entry:.6g}" if is_a_number else str(entry)
 
     return sorted(rows, key=lambda row: list(map(rounded, row)))
 

@@ -21,6 +21,7 @@ from tightbound.core.checking.table_details import (
     CATEGORIES,
     ROW_NUMBERS,
     details_of,
+    has_labels_of_its_own,
     with_the_unasked_of,
 )
 from tightbound.core.messages import effects, figures, wire
@@ -178,6 +179,8 @@ def _plan_figures(plan: CheckPlan, draws: Draws, calls: Sequence[Effects]) -> No
 def _plan_tables(plan: CheckPlan, draws: Draws, cases: Sequence[DrawnCall]) -> None:
     results = [case.observed.get(effects.RESULT) for case in cases]
     found = {detail for result in results for detail in details_of(result)}
+    if any(map(has_labels_of_its_own, results, (case.args for case in cases))):
+        found.discard(ROW_NUMBERS)
     for detail, (word, pattern) in _ASKS_FOR.items():
         # "Do not reset the index" asks for it too, so a denial counts here.
         is_asked = re.search(pattern, draws.instructions, re.IGNORECASE)
