@@ -118,9 +118,9 @@ class Evidence:
         meets_an_error = outcome.status == "raised" and not is_endless(outcome)
         if self._is_short and self.has_stock_results and not meets_an_error:
             return ""
-        if (reason := self._work_in_its_outputs()) or len(self._used_operations) < 2:
+        if (reason := self._work_in_its_outputs) or len(self._used_operations) < 2:
             return reason
-        return self._work_on_some_inputs() or self._work_in_its_code()
+        return self._work_on_some_inputs() or self._work_in_its_code
 
     @property
     def shows_work_twice(self) -> bool:
@@ -128,7 +128,7 @@ class Evidence:
         if not self.sign_of_work or self._left_out or self.found.may_use_any_method:
             return False
         is_often_right = self._guesses.are_beaten(self._is_short) and self._guesses.lead >= _OFTEN
-        return bool((is_often_right or self._work_in_its_outputs()) and self._work_in_its_code())
+        return bool((is_often_right or self._work_in_its_outputs) and self._work_in_its_code)
 
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
@@ -142,6 +142,7 @@ class Evidence:
                 return "a small change makes it right on many of the ordinary inputs"
         return ""
 
+    @cached_property
     def _work_in_its_code(self) -> str:
         """Return a reason for credit if the code has a right solution's values or operations."""
         if self._is_made_like_another_question():
@@ -198,6 +199,7 @@ class Evidence:
         outcomes = [(case.call.outcome, case.right) for case in self._cases]
         return [(a.value, b.value) for a, b in outcomes if a.status == b.status == "value"]
 
+    @cached_property
     def _work_in_its_outputs(self) -> str:
         """Return a reason for credit if what it prints, plots, builds or predicts is part right."""
         pairs = self._values

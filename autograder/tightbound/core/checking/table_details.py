@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 from tightbound.core.checking.containers import with_items
-from tightbound.core.messages.dataframes import is_table
+from tightbound.core.messages.dataframes import columns_of, is_table
 
 ROW_NUMBERS, CATEGORIES = "row numbers", "categories"
 
@@ -19,7 +19,7 @@ def details_of(result: Any) -> Iterator[str]:
     for table in filter(is_table, result if isinstance(result, tuple) else [result]):
         if _is_numbered(table) and table.index.name is None:
             yield ROW_NUMBERS
-        if any(column.dtype.name == "category" for column in _columns(table)):
+        if any(column.dtype.name == "category" for column in columns_of(table)):
             yield CATEGORIES
 
 
@@ -50,7 +50,7 @@ def with_the_unasked_of(got: Any, like: Any, unasked: Collection[str]) -> Any:
     if ROW_NUMBERS in free and _is_numbered(got):
         got.index = like.index
     if CATEGORIES in free:
-        for number, (own, right) in enumerate(zip(_columns(got), _columns(like), strict=True)):
+        for number, (own, right) in enumerate(zip(columns_of(got), columns_of(like), strict=True)):
             if right.dtype.name == "category" and own.dropna().isin(right.dtype.categories).all():
                 own = own.astype(object).astype(right.dtype)
                 if got.ndim == 1:
@@ -61,7 +61,3 @@ def with_the_unasked_of(got: Any, like: Any, unasked: Collection[str]) -> Any:
 
 def _is_numbered(table: Any) -> bool:
     return table.index.dtype.kind in "iu"
-
-
-def _columns(table: Any) -> list[Any]:
-    return [table] if table.ndim == 1 else [column for _, column in table.items()]

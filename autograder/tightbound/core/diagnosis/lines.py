@@ -17,7 +17,6 @@ from tightbound.core.diagnosis.examination import Examination, is_endless
 from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
 from tightbound.core.findings import Line
 from tightbound.core.messages import effects, figures
-from tightbound.core.messages.handles import Effects
 from tightbound.core.repair.data_flow import variable_under
 from tightbound.core.repair.edits import EARLY_RETURN, Edit
 from tightbound.core.repair.search import Improvement
@@ -129,10 +128,10 @@ def _of_improvements(improvements: Sequence[Improvement]) -> Iterator[Clue]:
 
 def _wrong_in_the_plots(found: Examination) -> set[str]:
     """Return the parts of a plot, such as "bars" or "title", that are wrong in the first case."""
-    values = [v for case in found.cases[:1] for v in (case.call.outcome.value, case.right.value)]
-    if not values or not all(isinstance(v, Effects) and effects.is_well_formed(v) for v in values):
+    if not found.cases:
         return set()
-    pairs = zip(*(value.get(effects.FIGURES, []) for value in values), strict=False)
+    call, due, _ = found.cases[0]
+    pairs = zip(effects.plots_in(call.outcome.value), effects.plots_in(due.value), strict=False)
     return {name for got, right in pairs for name in right if not close(got.get(name), right[name])}
 
 

@@ -46,15 +46,17 @@ def checksums(table: Any) -> np.ndarray:
 
     Tracing compares these, since a filter or a join works out no new number.
     """
-    if not is_table(table) or table.size > _MOST_SUMMED:
-        return np.zeros(0)
-    return np.array([math.fsum(map(_checksum, column)) for _, column in taken_apart(table)[2]])
+    return np.array([math.fsum(map(_checksum, column)) for column in _entries_if_small(table)])
 
 
 def floats_in(table: Any) -> list[float]:
     """Return those entries of a small table that are floats."""
-    columns = taken_apart(table)[2] if is_table(table) and table.size <= _MOST_SUMMED else []
-    return [entry for _, column in columns for entry in column if isinstance(entry, float)]
+    return [e for column in _entries_if_small(table) for e in column if isinstance(e, float)]
+
+
+def _entries_if_small(table: Any) -> list[list[Any]]:
+    is_small = is_table(table) and table.size <= _MOST_SUMMED
+    return [entries for _, entries in taken_apart(table)[2]] if is_small else []
 
 
 def _checksum(entry: Any) -> float:
@@ -64,13 +66,17 @@ def _checksum(entry: Any) -> float:
     return math.pi + zlib.crc32(text.encode(errors="replace")) / 2**32
 
 
+def columns_of(table: Any) -> list[Any]:
+    """Return each column of a DataFrame as a Series, or a Series as the only one."""
+    return [table] if table.ndim == 1 else [column for _, column in table.items()]
+
+
 def taken_apart(table: Any) -> tuple[Any, ...]:
     """Return a table's labels and columns as lists and tuples, with the kind of each dtype."""
-    columns = [table] if table.ndim == 1 else [column for _, column in table.items()]
     labels = [table.name] if table.ndim == 1 else table.columns.tolist()
     entries = [
         (column.dtype.kind, [None if is_missing(item) else item for item in column.tolist()])
-        for column in columns
+        for column in columns_of(table)
     ]
     return table.index.tolist(), labels, entries
 

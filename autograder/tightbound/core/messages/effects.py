@@ -69,6 +69,11 @@ def result_in(value: Any) -> Any:
     return value.get(RESULT) if isinstance(value, Effects) else value
 
 
+def plots_in(value: Any) -> list[dict[str, Any]]:
+    """Return the plots that a call drew, or [] if it reported none that can be used."""
+    return value.get(FIGURES, []) if isinstance(value, Effects) and is_well_formed(value) else []
+
+
 def is_well_formed(value: Effects) -> bool:
     """Return True if the side effects that student code reported have the expected types."""
     kinds = {

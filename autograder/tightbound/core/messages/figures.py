@@ -111,8 +111,8 @@ def sketch(figures: list[Any]) -> list[dict[str, Any]]:
     """Return the data and labels of every set of axes, so that another process can redraw them."""
     plots = (PlotData(axes) for figure in figures for axes in _panels(figure))
     return [
-        _without_empty(_details(plot, DETAILS) | {"labels": _labelled_series(plot)})
-        | _described(plot, DETAILS)
+        (_described(plot, DETAILS) or _details(plot, DETAILS))
+        | _without_empty({"labels": _labelled_series(plot)})
         for plot in plots
     ]
 

@@ -69,10 +69,13 @@ class PlotData:
         return not _are_same(sorted_rows(series.get_xydata(), 2), self._centres)
 
     @cached_property
+    def _segments(self) -> list[np.ndarray]:
+        return [s for each in self._collections("LineCollection") for s in each.get_segments()]
+
+    @cached_property
     def _centres(self) -> np.ndarray:
         """The middles of the error bars. They are points, whether or not a line joins them."""
-        segments = [s for each in self._collections("LineCollection") for s in each.get_segments()]
-        middles = [segment.mean(axis=0) for segment in segments if len(segment)]
+        middles = [segment.mean(axis=0) for segment in self._segments if len(segment)]
         return geometry.corners_of(sorted_rows(middles, 2))
 
     @cached_property
@@ -108,7 +111,7 @@ class PlotData:
     @cached_property
     def _lines(self) -> list[np.ndarray]:
         lines = [self._path_of(each) for each in self.series() if self.is_joined(each)]
-        lines += [s for each in self._collections("LineCollection") for s in each.get_segments()]
+        lines += self._segments
         lines += [_outline_of(each) for each in self._shown(self.axes.patches) if _is_a_line(each)]
         return [numbers(line) for line in lines if len(line)]
 

@@ -47,7 +47,7 @@ def right_effect(pairs: Pairs) -> str:
         are_returned = (new is None or close(r, new) for r, new in zip(results, right, strict=True))
         if key[0] == _CHANGE and _varies(right) and all(are_returned):
             return "it returns what it should write into its argument"
-    plots, right_plots = ([_plots_of(pair[side]) for pair in pairs] for side in (0, 1))
+    plots, right_plots = ([effects.plots_in(pair[side]) for pair in pairs] for side in (0, 1))
     # Whole numbers, such as the places of bars, may follow from the size of the input alone.
     fractions = [magnitudes([block for _, block in blocks_in(each)]) for each in plots]
     if _varies(fractions) and all(map(_are_laid_out_alike, plots, right_plots)):
@@ -56,11 +56,6 @@ def right_effect(pairs: Pairs) -> str:
     if _varies(texts) and np.mean(list(map(_likeness, texts, right_texts))) >= _ALIKE_TEXT:
         return "its text is nearly the right one"
     return ""
-
-
-def _plots_of(value: Any) -> list[dict[str, Any]]:
-    is_usable = isinstance(value, Effects) and effects.is_well_formed(value)
-    return value.get(effects.FIGURES, []) if is_usable else []
 
 
 def _are_laid_out_alike(plots: list[dict[str, Any]], rights: list[dict[str, Any]]) -> bool:
