@@ -68,7 +68,7 @@ def main(command: str = "--help", *rest: str) -> None:
     set_up("[dev]" if command in ("test", "test-systems", "lint", "benchmark") else "")
     if command in ("test", "test-systems"):
         # Each core has its own pytest, and the tests start Python thousands of times.
-        os.environ["OPENBLAS_NUM_THREADS"] = "1"
+        os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1")
         os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     if command == "test":
         python("-m", "pytest", "-n", "auto", *rest, cwd=ROOT)

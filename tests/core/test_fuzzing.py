@@ -61,6 +61,9 @@ def spliced(original, pieces):
     return st.lists(edits, max_size=5).map(apply)
 
 
+REPLY = "value", np.eye(2), ([0], False, {}, True), "", b""
+
+
 def message(header, data=b""):
     text = json.dumps(header).encode()
     return len(text).to_bytes(4, "little") + text + data
@@ -69,8 +72,10 @@ def message(header, data=b""):
 @fuzz
 @given(
     st.builds(message, headers, st.binary(max_size=40))
-    | spliced(wire.encode(("value", np.eye(2), ([0], False, []), "")), st.binary(max_size=3))
-    | st.tuples(tags, values, values, values).map(wire.encode)
+    | spliced(
+        wire.encode(("value", np.eye(2), ([0], False, {}, True), "", b"")), st.binary(max_size=3)
+    )
+    | st.tuples(tags, values, values, values, values).map(wire.encode)
 )
 @example(message(["tuple", ["array", "<f8", [2]], None, None, ""], bytes(16)))
 @example(message(["array", "<f8", [2**24, 2**24, 2**24, 0]]))

@@ -103,4 +103,9 @@ RNG_IGNORED = Cause(
     "rng-ignored",
     "Draw every random number from the `rng` argument, not from np.random or a new generator.",
 )
+SHARED = Cause(
+    "shared-with-the-caller",
+    "It keeps a list or an array that it was given or has returned, and one side then changes it. "
+    "Keep or return a copy.",
+)
 REFUSED_IMPORT = Cause("refused-import", "Write this step yourself, with NumPy and SciPy.")

@@ -177,6 +177,12 @@ def _allow_thread_pools() -> None:
     vars(multiprocessing.get_context())["Lock"] = threading.Lock
 
 
+def _hide_proc() -> None:
+    """Make /proc look absent, as a worker cannot read it, and scikit-learn fails on trying to."""
+    exists = os.path.exists
+    vars(os.path)["exists"] = lambda path: not str(path).startswith("/proc/") and exists(path)
+
+
 def _warm_up() -> None:
     """Run NumPy and the interpreter once, so that forked workers skip their first-use costs."""
     np.linalg.inv(np.eye(200) @ np.eye(200))
@@ -185,7 +191,7 @@ def _warm_up() -> None:
     for _ in range(10):
         interpreter = Interpreter()
         for request in [load, ("call", "exercise", (np.eye(3) + 1, 2), None)]:
-            interpreter.answer(wire.encode(request))
+            interpreter.answer(wire.encode((b"", *request)))
 
 
 def _split(controls: list[socket.socket]) -> socket.socket:
@@ -205,6 +211,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     _allow_thread_pools()
+    _hide_proc()
     _warm_up()
     _import_all([name for name in orders["preload"] if not refused_among(name, orders["refused"])])
     control = _split(controls)

@@ -71,11 +71,11 @@ def graded(name, source, points=1):
     return marked("code", source, name, grade=True, locked=True, points=points)
 
 
-def imported(folder, master, files=()):
+def imported(folder, master, files=(), settings=SETTINGS):
     """Import a master as `hw` into the course in `folder`, and return it with what was said."""
     write_files(folder / "masters", {"master.ipynb": master, **dict(files)})
     if not (folder / "course").exists():
-        write_files(folder / "course", {"grading.yml": SETTINGS})
+        write_files(folder / "course", {"grading.yml": settings})
     course = Course.find(folder / "course")
     outcome = import_master(course, "hw", folder / "masters" / "master.ipynb")
     return Course.find(course.root).assignment("hw"), "\n".join(outcome.lines())

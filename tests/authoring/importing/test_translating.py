@@ -4,7 +4,16 @@ import re
 
 import pytest
 
-from authoring.importing.masters import answer, code, filled_in, graded, imported, notebook, results
+from authoring.importing.masters import (
+    SETTINGS,
+    answer,
+    code,
+    filled_in,
+    graded,
+    imported,
+    notebook,
+    results,
+)
 
 # By question: a solution, a wrong answer and the test.
 COME_OVER = {
@@ -95,6 +104,31 @@ COME_OVER = {
         "calls = 0\ndef ring(): return calls + 1",
         "before = calls\nring()\nassert calls == before + 1",
     ),
+    "deep_copy": (
+        "def twin(rows): return [list(row) for row in rows]",
+        "def twin(rows): return list(rows)",
+        "rows = [[1]]\ntwin(rows)[0].append(2)\nassert rows == [[1]]",
+    ),
+    "own_rows": (
+        "grid = [[0], [0]]",
+        "grid = [[0]] * 2",
+        "grid[0][0] = 1\nassert grid[1] == [0]",
+    ),
+    "hides_its_list": (
+        "class Bag:\n    def __init__(self): self.a = []\n    def all(self): return self.a[:]",
+        "class Bag:\n    def __init__(self): self.a = []\n    def all(self): return self.a",
+        "bag = Bag()\nbag.all().append(1)\nassert bag.all() == []",
+    ),
+    "reads_lazily": (
+        "def heads(items):\n    for item in items: yield [item]",
+        "def heads(items):\n    for item in list(items): yield [item]",
+        "source = iter('abc')\nassert next(heads(source)) == ['a'] and next(source) == 'b'",
+    ),
+    "clusters": (
+        "from sklearn.cluster import KMeans\nfit = KMeans(2).fit([[0], [1], [9]])",
+        "from sklearn.cluster import KMeans\nfit = KMeans(2).fit([[0], [8], [9]])",
+        "assert fit.labels_[0] == fit.labels_[1]",
+    ),
     "reads": (
         "def length(path): return len(open(path).read())",
         "def length(path): return len(path)",
@@ -140,7 +174,7 @@ def course(tmp_path_factory):
         for name, (solution, test) in pairs.items()
     ]
     folder = tmp_path_factory.mktemp("kinds")
-    return imported(folder, notebook(code(GIVEN), *cells), FILES)
+    return imported(folder, notebook(code(GIVEN), *cells), FILES, SETTINGS.replace("sklearn", ""))
 
 
 def test_each_passes_right_work_and_fails_wrong_work(course):

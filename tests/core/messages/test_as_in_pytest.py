@@ -6,6 +6,7 @@ import contextlib
 import copy
 import datetime
 import decimal
+import itertools
 import json
 import math
 import operator
@@ -42,7 +43,7 @@ def verdicts(tmp_path_factory):
     """Gives a check's verdict in plain pytest and in the kit, for a module of these names."""
     course = assignment(tmp_path_factory.mktemp("course"), "def f(): pass", "f")
 
-    def both(check, right, student=None):
+    def both(check, right, student=None, **options):
         student = student or right
         try:
             check(types.SimpleNamespace(**student))
@@ -53,7 +54,7 @@ def verdicts(tmp_path_factory):
         vars(solutions.module).update(right)
         checker = Checker(solutions, solutions.forms)
         with contextlib.closing(session_of(dict(student), 10)) as session:
-            written = Check("f", "it", "value", check, {"student": checker.student})
+            written = Check("f", "it", "value", check, {"student": checker.student}, **options)
             try:
                 return plain, not checker.run(written, session, None, []).failure
             except BrokenChecks:  # Staff are told of it, and nobody passes.
@@ -379,6 +380,83 @@ def test_an_object(verdicts, method, question, data):
     assert verdicts(check, right) == (True, True)
     plain, kit = verdicts(check, right, box_class(data.draw(sizes), data.draw(methods)))
     assert plain == kit
+
+
+def shelf_class(keeps, shows, adds):
+    class Shelf:
+        def __init__(self, rows):
+            self.rows = keeps(rows)
+
+        def add(self, item):
+            adds(self.rows, item)
+
+        def show(self):
+            return shows(self.rows)
+
+    return {"f": Shelf}
+
+
+COPYING = [lambda rows: rows, list, copy.deepcopy, lambda rows: [rows[0]] * len(rows)]
+ADDING = [lambda rows, n: rows.append([n]), lambda rows, n: rows[0].append(n)]
+ADDING += [lambda rows, n: rows.reverse()]
+shelves = st.tuples(*map(st.sampled_from, [COPYING, COPYING, ADDING]))
+MOVES = "add show spoil_the_last spoil_a_row_of_the_last spoil_the_given make_another".split()
+
+
+def story(f, moves):
+    """Everything that a test holds after each of these moves, and which of it is one object."""
+    held, told = [[["a"], ["b"]]], []
+    shelf = f(held[0])
+    for word, move in zip("cdefghijk", moves, strict=False):
+        if move == "add":
+            shelf.add(word)
+        elif move == "show":
+            held.append(shelf.show())
+        elif move == "make_another":
+            shelf = f(held[-1])
+        else:
+            rows = held[0 if move == "spoil_the_given" else -1]
+            rows[-1].append(word) if "row" in move else rows.append([word])
+        told.append((copy.deepcopy(held), [a is b for a in held for b in held]))
+    return told
+
+
+@many
+@given(shelves, shelves, st.lists(st.sampled_from(MOVES), max_size=8))
+def test_a_list_that_both_sides_hold(verdicts, right, other, moves):
+    due = story(shelf_class(*right)["f"], [*moves, "show"])
+
+    def check(student):
+        assert story(student.f, [*moves, "show"]) == due
+
+    for student in (right, other):
+        classes = shelf_class(*right), shelf_class(*student)
+        plain, kit = verdicts(check, *classes, sees_aliases=True, watch=["arguments"])
+        assert plain == kit
+
+
+def test_a_check_keeps_what_it_passed_unless_it_is_marked_in_place(verdicts):
+    def emptying(values):
+        values.clear()
+        return 0
+
+    def check(student):
+        values = [1, 2]
+        assert student.f(values) == sum(values)
+
+    assert verdicts(check, {"f": sum}, {"f": emptying}, sees_aliases=True) == (True, False)
+
+
+def test_an_iterator_moves_on_as_far_as_it_is_read(verdicts):
+    def check(student):
+        numbers = itertools.count()
+        assert student.f(numbers) == 0 and next(numbers) == 1
+        assert student.f(iter([])) is None
+
+    right = {"f": lambda items: next(iter(items), None)}
+    assert verdicts(check, right) == (True, True)
+    greedy = {"f": lambda items: [*itertools.islice(items, 2), None][0]}
+    assert verdicts(check, right, greedy) == (False, False)
 
 
 @pytest.mark.parametrize(

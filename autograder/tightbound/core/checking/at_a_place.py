@@ -19,6 +19,7 @@ from tightbound.core.checking.expect import expect, require
 from tightbound.core.checking.sides import show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
+from tightbound.core.messages.aliases import GRADER, Aliases
 from tightbound.core.messages.handles import Callback, Effects, Opaque, Proxy, Script
 from tightbound.core.messages.objects import Operation, Passed, defined_as, script_of
 from tightbound.core.messages.remotes import Recorder
@@ -54,6 +55,7 @@ class SideAtAPlace:
         self._right = right
         self._passed = Passed(trial.check.title)
         self._recorder = Recorder(self._perform, self._prepare)
+        self._aliases = Aliases(GRADER)
         self._subject = trial.check.question  # The name that a failure is reported under.
         seed_global_generators()  # A check that draws from them gives one score on every regrade.
         self._random_state = global_random_state()
@@ -77,7 +79,9 @@ class SideAtAPlace:
         if outcome.status == "missing" or outcome.value is ...:
             raise self._failed(self._why_absent(name, outcome))
         if not isinstance(outcome.value, Opaque):
-            return outcome.value
+            within_it = Aliases(GRADER)
+            within_it.receive(outcome.aliases)
+            return within_it.joined(outcome.value)
         self._refuse_in_place_of_data(name, lambda session: session.look_up(name))
         if outcome.value.type_name == "function":
             return self._function(name)
@@ -120,7 +124,8 @@ class SideAtAPlace:
             operation = self._prepare(Operation("call", (defined_as(name), *args), kwargs))
             if not wire.holds((operation.args[1:], operation.kwargs), (Proxy, Callback)):
                 # Such a call needs no earlier object, so a long loop of them stays quick.
-                outcome = self._ask(lambda session: session.call_alone(script_of(operation)))
+                script, given = script_of(operation), ((None, *args), kwargs)
+                outcome = self._ask(lambda session: session.call_alone(script), given)
                 if not wire.holds(outcome.value, Opaque):
                     self._note_call(name, args, kwargs, outcome)
                     return self._result_of(outcome, dict(enumerate(args)) | kwargs)
@@ -144,7 +149,7 @@ class SideAtAPlace:
         return Operation(verb, self._passed.sendable(args), self._passed.sendable(kwargs), watch)
 
     def _perform(self, script: Script, operation: Operation) -> Any:
-        outcome = self._ask(lambda session: session.play(script))
+        outcome = self._ask(lambda session: session.play(script), operation[1:3])
         if outcome.status == "value" and wire.holds(outcome.value, Opaque):
             self._refuse_in_place_of_data(self._subject, lambda session: session.play(script))
         if not self._has_run_code:  # Diagnosis could not make such a call again.
@@ -156,18 +161,20 @@ class SideAtAPlace:
 
     def _result_of(self, outcome: Outcome, given: dict[Any, Any]) -> Any:
         """Return a remote call's result and replay its side effects here, or raise its error."""
+        self._aliases.receive(outcome.aliases)
         if outcome.status != "value":
             failure = explain_errors.failure_of(self._subject, outcome, self._loaded)
             if outcome.status == "raised" and failure.rung == "raised":
                 raise outcome.value.rebuilt(failure=failure)  # The check may be waiting for it.
             raise self._failed(failure)
         value = outcome.value
-        if not isinstance(value, Effects):
-            return value
-        if not effects.is_well_formed(value):
-            raise self._failed(Failure("type", f"{self._subject} gave no usable result."))
-        show_effects(value, given)
-        return given.get(value.get(effects.IDENTITY, ...), value.get(effects.RESULT))
+        if isinstance(value, Effects):
+            if not effects.is_well_formed(value):
+                raise self._failed(Failure("type", f"{self._subject} gave no usable result."))
+            show_effects(value, given)
+            if value.get(effects.IDENTITY, ...) in given:
+                return given[value[effects.IDENTITY]]
+        return self._aliases.joined(effects.result_in(value))
 
     def _refuse_in_place_of_data(self, name: str, request: Callable[[Session], Outcome]) -> None:
         """Fail if the student has an object, whose `==` may lie, where the reference has data."""
@@ -176,11 +183,14 @@ class SideAtAPlace:
             message = f"{name} gives an object of another kind than is due."
             raise self._failed(Failure("type", message))
 
-    def _ask(self, request: Callable[[Session], Outcome]) -> Outcome:
+    def _ask(self, request: Callable[[Session], Outcome], given: Any = None) -> Outcome:
+        """Make a request of the session. `given` are a call's own arguments and keywords."""
         try:
             if (state := global_random_state()) != self._random_state:  # The check set a seed.
                 self._session.seed(state)
                 self._random_state = state
+            if given:
+                self._session.send_along(self._aliases.report(given))
             return request(self._session)
         except Failure as stopped:
             raise self._failed(stopped) from None

@@ -31,6 +31,7 @@ class Check:
     rewinds: Sequence[Callable[[], object]] = ()  # Each puts a fixture back as it was built.
     capture: Capture | None = None  # Its `capsys`.
     is_bound: bool = False  # It asks for a score, which any method may reach.
+    sees_aliases: bool = False  # A list that is passed or returned stays one object.
     place: str = ""  # For a generated check, the author's file and line that it comes from.
 
     @property

@@ -112,6 +112,8 @@ def check_of(item: pytest.Function) -> Check:
         watch += [effects.STDOUT, effects.STDERR]
     check = Check(named[1], title, "value", item.obj, fixtures, watch=watch, rewinds=rewinds)
     check = replace(check, capture=capture if isinstance(capture, Capture) else None)
+    # The reference's answers are remembered copies, and like must be compared with like.
+    check = replace(check, sees_aliases="reference" not in fixtures)
     for kind in get_args(Kind):
         if marker := item.get_closest_marker(kind):
             case = marker.args[0] if marker.args else ""

@@ -25,6 +25,7 @@ from tightbound.core.checking.oracle import Oracle, RightAnswers
 from tightbound.core.checking.tiny_values import RoundingErrors
 from tightbound.core.findings import Failure
 from tightbound.core.messages import arguments, effects, errors, wire
+from tightbound.core.messages.aliases import GRADER, Aliases
 from tightbound.core.messages.handles import Callback, Effects, Opaque, Proxy, Script
 from tightbound.core.messages.objects import (
     DRAW,
@@ -67,6 +68,9 @@ class Side:
     def forget_objects(self) -> None:
         self._subject = ""
         self._recorder = Recorder(self._perform, self._prepare)
+        # A check works out right answers from what it passed, so only some let that be changed.
+        self._aliases = Aliases(GRADER, lends=effects.ARGUMENTS in self._own_watch)
+        self._given: Any = None  # The check's own arguments and keywords of the call under way.
 
     def _variable(self, name: str) -> Any:
         raise NotImplementedError
@@ -128,8 +132,9 @@ class Side:
             return self.remote(name)(*args, **kwargs)
         if operation:
             return self._perform(sent[0], operation, name)
-        conforming = functools.partial(self.forms.conform, name)
-        return self._as_seen(conforming, *self._outcome(name, sent, None, right))
+        conforming, self._given = functools.partial(self.forms.conform, name), (args, {})
+        seen = self._as_seen(conforming, *self._outcome(name, sent, None, right))
+        return self._aliases.joined(seen)
 
     def repeat(self, name: str, times: int, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
         """Call a function `times` times with one advancing random generator; return the results."""
@@ -153,6 +158,7 @@ class Side:
     def _perform(self, script: Script, operation: Operation, name: str = "") -> Any:
         """Run the recorded operations on objects, and return the result of the last one."""
         name = name or self._subject
+        self._given = None if operation.verb == DRAW else (operation.args, operation.kwargs)
         value, like = self._outcome(name, (script,), None, None)
         if operation.verb == DRAW:
             return self._checked_draws(name, value, like, operation.args[1])
@@ -165,9 +171,11 @@ class Side:
                 return given[value[effects.IDENTITY]]
         value, like = effects.result_in(value), effects.result_in(like)
         if operation.verb == "call" and operation.args[0]._opaque == defined_as(name):
-            return self._as_seen(functools.partial(self.forms.conform, name), value, like)
-        label = f"`{operation.args[1]}`" if operation.verb == "getattr" else "The result"
-        return self._as_seen(functools.partial(conform, label=label), value, like)
+            conforming = functools.partial(self.forms.conform, name)
+        else:
+            label = f"`{operation.args[1]}`" if operation.verb == "getattr" else "The result"
+            conforming = functools.partial(conform, label=label)
+        return self._aliases.joined(self._as_seen(conforming, value, like))
 
     def _checked_draws(self, name: str, draws: Any, like: Any, times: int) -> Any:
         if not are_draws(draws) or len(draws) != times:
@@ -225,7 +233,8 @@ class Side:
 def show_effects(value: Effects, given: dict[Any, Any]) -> None:
     """Replay a remote call's prints and changes to its arguments in this process."""
     for key, new in value.get(effects.ARGUMENTS, {}).items():
-        arguments.show_change(given.get(key), fresh(new))
+        if not arguments.are_alike(given.get(key), new):  # Else its aliases have shown it.
+            arguments.show_change(given.get(key), fresh(new))
     sys.stdout.write(value.get(effects.STDOUT, ""))
     sys.stderr.write(value.get(effects.STDERR, ""))
     if (observed := OBSERVED.get()) is not None:
@@ -325,10 +334,14 @@ class StudentSide(Side):
         # A function that is passed in may count its calls, so the reference must not call it too.
         if (script := script_in(args)) and not script.callbacks:
             right = self._right(name, args)
+        given, self._given = self._given, None
+        if given and self.trial.check.sees_aliases:
+            self.session.send_along(self._aliases.report(given))
         try:
             outcome = self.session.call(name, args, times)
         except Failure as stopped:
             raise self._failed(stopped) from None
+        self._aliases.receive(outcome.aliases)
         if outcome.size > SMALL_REPLY and (
             outcome.size > _OVERSIZED * len(wire.encode(right and right.value)) * (times or 1)
         ):

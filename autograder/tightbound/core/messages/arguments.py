@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.messages import dataframes, wire
+from tightbound.core.messages.handles import Opaque
 
 _WRITING = """__setitem__ __delitem__ __iadd__ __isub__ __imul__ __ior__ __iand__ append extend
     insert remove pop popitem clear sort reverse update setdefault add discard""".split()
@@ -49,6 +50,18 @@ def _read_only(kind: type) -> type:
 def changed(before: Sequence[Any], after: Sequence[Any]) -> list[int]:
     """Return the positions of the arguments that differ after a call from their copies before."""
     return [i for i, pair in enumerate(zip(before, after, strict=True)) if _differs(*pair)]
+
+
+def are_alike(a: Any, b: Any) -> bool:
+    """Return True if two values hold just the same plain data, and the very same other objects."""
+
+    def by_identity(item: Any, is_plain: bool) -> Opaque | None:
+        return None if is_plain else Opaque("object", str(id(item)))
+
+    try:
+        return wire.encode(a, keep=by_identity) == wire.encode(b, keep=by_identity)
+    except wire.WireError:
+        return False
 
 
 def to_show(passed: Sequence[Any], changed: Sequence[int]) -> dict[int, Any]:

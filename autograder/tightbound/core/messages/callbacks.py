@@ -16,7 +16,7 @@ FUNCTION, REFERENCE = "function", "reference"  # What a message that asks back c
 
 def binder(ask: Ask) -> Callable[[str], Callback]:
     """Return a function that turns a callback's key into a callable which calls through `ask`."""
-    return lambda key: Callback(key, functools.partial(_call_across, ask, key))
+    return lambda key: Callback.of(key, functools.partial(_call_across, ask, key))
 
 
 def serve(known: Mapping[str, Callback], key: str, args: Any, kwargs: Any) -> bytes:

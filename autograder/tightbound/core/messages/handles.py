@@ -20,8 +20,13 @@ class Opaque:
 class Callback:
     """A function that was passed as an argument, and that runs in the process it came from."""
 
-    key: str
+    key: str  # It ends in a space and the function's name.
     function: Callable[..., Any] | None = field(default=None, compare=False)
+
+    @staticmethod
+    def of(key: str, function: Callable[..., Any] | None = None) -> Callback:
+        """Return the callback with this key, which is an iterator if its function is `__next__`."""
+        return (PassedIterator if key.endswith(" __next__") else Callback)(key, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
         if not self.function:
@@ -33,7 +38,17 @@ class Callback:
 
     @property
     def __name__(self) -> str:
-        return "function"
+        return self.key.rpartition(" ")[2]
+
+
+class PassedIterator(Callback):
+    """An iterator that was passed as an argument, and that moves on in the process it came from."""
+
+    def __iter__(self) -> PassedIterator:
+        return self
+
+    def __next__(self) -> Any:
+        return self()
 
 
 @dataclass(frozen=True)

@@ -68,19 +68,21 @@ def mapped(function: Callable[[Any], Any], container: Any) -> Any:
 
 
 class Passed:
-    """The functions that one check has passed as arguments, each as a numbered callback."""
+    """The functions and iterators that one check has passed as arguments, each as a callback."""
 
     def __init__(self, prefix: str) -> None:
         self._prefix = prefix
         self._callbacks: dict[int, Callback] = {}
 
     def sendable(self, value: Any) -> Any:
-        """Return the value with each function in it replaced by a callback that can be sent."""
+        """Return the value with each function or iterator in it replaced by a callback."""
         if type(value) in CONTAINERS:
             return mapped(self.sendable, value)
-        if not callable(value) or isinstance(value, Proxy):
+        if isinstance(value, Proxy) or not (callable(value) or isinstance(value, Iterator)):
             return value
-        new = Callback(f"{self._prefix} #{len(self._callbacks)}", value)
+        function = value if callable(value) else value.__next__
+        name = getattr(function, "__name__", "function")
+        new = Callback.of(f"{self._prefix} #{len(self._callbacks)} {name}", function)
         return self._callbacks.setdefault(id(value), new)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from tightbound.core.messages import arguments, effects, errors, figures, printing, wire
+from tightbound.core.messages.aliases import SharedCall
 from tightbound.core.messages.handles import Callback, Opaque, Script
 from tightbound.core.messages.objects import DRAW, LINEAGE, OPTIONAL_VERBS, RNG, VERBS, Operation
 
@@ -40,7 +41,9 @@ class Player:
         self._handles: dict[int, Opaque] = {}
         self._classes: set[type] = set()  # Those that the script has called.
 
-    def play(self, script: Script, public: Collection[str]) -> tuple[Any, list[int]]:
+    def play(
+        self, script: Script, public: Collection[str], shared: SharedCall | None = None
+    ) -> tuple[Any, list[int]]:
         """Run operations; return the last one's value and the arguments that it wrongly changed.
 
         Only the `public` names of the namespace are within the script's reach.
@@ -54,17 +57,20 @@ class Player:
             for number, operation in enumerate(earlier):
                 # The check may have expected an exception, and has seen what was printed.
                 with contextlib.suppress(Exception), printing.transcribed():
-                    self._perform(number, operation, callbacks)
-        return self._perform(len(earlier), last, callbacks)
+                    self._perform(number, operation, callbacks, SharedCall())
+        return self._perform(len(earlier), last, callbacks, shared or SharedCall())
 
     def _perform(
-        self, number: int, encoded: bytes, callbacks: Mapping[str, Callback]
+        self, number: int, encoded: bytes, callbacks: Mapping[str, Callback], shared: SharedCall
     ) -> tuple[Any, list[int]]:
         plain = Operation(*wire.decode(encoded))
 
         def run() -> tuple[Operation, Any]:
-            operation = Operation(*wire.decode(encoded, callbacks.get, self._object))
-            return operation, self._apply(operation)
+            verb, args, kwargs, watch = wire.decode(encoded, callbacks.get, self._object)
+            args, kwargs = shared.given(args, kwargs)
+            operation = Operation(verb, args, kwargs, watch)
+            shared.result = self._apply(operation)
+            return operation, shared.result
 
         if plain.verb == DRAW:
             return self._draws(Operation(*wire.decode(encoded, callbacks.get, self._object)))

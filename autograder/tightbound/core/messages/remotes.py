@@ -59,7 +59,8 @@ class Recorder:
         """Return the value with each object handle in it replaced by a proxy for that object."""
         if isinstance(value, Opaque) and value.id:
             return self.remote(value)
-        return mapped(self.with_remotes, value) if type(value) in CONTAINERS else value
+        has_handles = type(value) in CONTAINERS and wire.holds(value, Opaque)
+        return mapped(self.with_remotes, value) if has_handles else value
 
     def _require_own(self, value: Any) -> None:
         """Raise RuntimeError if a student's object is mixed with one of the reference's."""

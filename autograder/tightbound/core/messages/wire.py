@@ -67,7 +67,7 @@ def encode(value: Any, found: dict[str, Callback] | None = None, keep: Keep | No
 
 def decode(
     message: bytes | bytearray,
-    bind: Callable[[str], Callback | None] = Callback,
+    bind: Callable[[str], Callback | None] = Callback.of,
     resolve: Callable[[Opaque], Any] = lambda opaque: opaque,
 ) -> Any:
     """Return the value that `encode` serialised, or raise WireError if the bytes are invalid.

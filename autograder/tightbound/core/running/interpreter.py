@@ -22,6 +22,7 @@ from tightbound.core.loading.importer import Importer
 from tightbound.core.loading.snapshots import Correction, SnapshotPlan, Snapshots, copy_of
 from tightbound.core.loading.top_level import Namespace, TopLevel
 from tightbound.core.messages import arguments, callbacks, errors, printing, wire
+from tightbound.core.messages.aliases import WORKER, Aliases, SharedCall
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Callback, Opaque, Script
 from tightbound.core.messages.objects import Passed, script_in
@@ -65,6 +66,7 @@ class Interpreter:
         self._ask = ask
         self._names: Sequence[str] = ()
         self._player: Player | None = None
+        self._aliases, self._shared = Aliases(WORKER), SharedCall()
         self._passed, self._callbacks = Passed("own"), dict[str, Callback]()
         self._starting = starting
         self._output = Output() if capture else None
@@ -89,15 +91,18 @@ class Interpreter:
 
     def answer(self, request: bytes | bytearray) -> bytes:
         """Carry out one encoded request, and return the encoded reply with what was printed."""
-        action, *arguments = wire.decode(request, callbacks.binder(self._call_back))
+        report, action, *arguments = wire.decode(request, callbacks.binder(self._call_back))
+        self._shared = SharedCall(self._aliases if report else None)
+        if report:
+            self._aliases.receive(report)
         with self._output.capturing() if self._output else contextlib.nullcontext():
             with self.importer.installed():
                 reply = self._reply(getattr(self, action), *arguments)
             printed = self._output.take() if self._output else ""
             try:
-                return wire.encode((*reply, printed))
+                return wire.encode((*reply, printed, self._shared.report()))
             except Exception as error:
-                return wire.encode(("unsendable", str(error)[:200], None, printed))
+                return wire.encode(("unsendable", str(error)[:200], None, printed, b""))
 
     def serve(self, message: bytes | bytearray) -> bytes:
         """Call a function that student code passed to the reference, and return the reply."""
@@ -180,6 +185,7 @@ class Interpreter:
         status, value, _ = self.read(name)
         with contextlib.suppress(wire.WireError):
             if not wire.holds(wire.sent(value), Opaque):
+                self._shared = SharedCall(Aliases(WORKER), value)  # No check changes a variable.
                 return status, value, None
         is_a_function = inspect.isroutine(value)
         return status, Opaque("function" if is_a_function else type(value).__name__), None
@@ -188,7 +194,7 @@ class Interpreter:
         self._refuel()
         names = ChainMap(self.namespace, {RUN_THERE: self._run_there})
         self._player = self._player or Player(names)
-        return "value", self._player.play(script, names)[0], None
+        return "value", self._player.play(script, names, self._shared)[0], None
 
     def _run_there(self, code: str, /, **values: Any) -> Any:
         """Run a check's code in the submission's globals, which `undo` puts back as they were."""
@@ -211,7 +217,7 @@ class Interpreter:
 
     def call_alone(self, script: Script) -> Reply:
         self._refuel()
-        return "value", Player(self.namespace).play(script, self.namespace)[0], None
+        return "value", Player(self.namespace).play(script, self.namespace, self._shared)[0], None
 
     def seed(self, state: tuple[Any, ...]) -> Reply:
         plain, key, (position, has_gauss, gauss) = state
@@ -309,8 +315,9 @@ class Interpreter:
             return self.namespace[name](*map(copy_of, inputs)), [], ()
         if script := script_in(args):
             return *self._play(name, script), ()
+        copies, _ = self._shared.given(arguments.copied(args), {})
         try:
-            value = self.namespace[name](*(copies := arguments.copied(args)))
+            value = self._shared.result = self.namespace[name](*copies)
         except (FloatingPointError, Warning):
             # np.seterr or a warning filter has turned a harmless underflow into an error.
             with _nothing_strict():
@@ -330,7 +337,7 @@ class Interpreter:
     def _play(self, name: str, script: Script) -> tuple[Any, list[int]]:
         self._player = self._player or Player(self.namespace)
         # The reference is loaded with no names, so a stand-in reaches only the one that it is for.
-        return self._player.play(script, self.namespace if self._names else {name})
+        return self._player.play(script, self.namespace if self._names else {name}, self._shared)
 
     def _ask_reference(self, name: str, args: Sequence[Any]) -> Any:
         message = wire.encode((callbacks.REFERENCE, name, tuple(args)), self._callbacks)

@@ -32,6 +32,7 @@ class Outcome(NamedTuple):
     is_repeatable: bool = False  # True if the reference drew from no global generator.
     size: int = 0  # Of the reply, in bytes.
     printed: str = ""  # By the reference, where student code called it.
+    aliases: bytes = b""  # The worker's report for `Aliases.receive`, if it was sent one.
 
     @property
     def is_an_answer(self) -> bool:
@@ -94,6 +95,7 @@ class Session(ABC):
         self.replaced: Sequence[str] = ()
         self._corrected: Sequence[str] = ()  # Replaced for the whole session.
         self._callbacks: dict[str, Callback] = {}  # Only those passed in this question.
+        self._aliases = b""
         self.starting: Callable[[int], None] = lambda index: None  # Told of each statement's start.
 
     @abstractmethod
@@ -151,6 +153,10 @@ class Session(ABC):
         self.printed, self.replaced, self._callbacks = "", [*replaced, *self._corrected], {}
         parameters = {name: None if p is None else list(p) for name, p in replaced.items()}
         self._ask("begin", parameters, position)
+
+    def send_along(self, aliases: bytes) -> None:
+        """Have a report of `Aliases` go with the next call, whose outcome then has the worker's."""
+        self._aliases = aliases
 
     def look_up(self, name: str) -> Outcome:
         """Return a name's value if it is plain data, and else an Opaque with its type's name."""
@@ -255,8 +261,9 @@ class Session(ABC):
     def _ask(self, *request: Any) -> Outcome:
         if self.stopped:
             raise self.stopped
+        aliases, self._aliases = self._aliases, b""
         try:
-            reply = self._exchange(wire.encode(request, self._callbacks))
+            reply = self._exchange(wire.encode((aliases, *request), self._callbacks))
             outcome, printed = read_reply(reply)
         except Stopped as stopped:
             self.stopped = stopped
@@ -288,8 +295,8 @@ def read_reply(reply: bytes | bytearray) -> tuple[Outcome, str]:
     except wire.WireError:
         raise garbled() from None
     match message:
-        case (status, value, arguments, str(printed)):
-            return read_outcome((status, value, arguments)), printed
+        case (status, value, arguments, str(printed), bytes(aliases)):
+            return read_outcome((status, value, arguments))._replace(aliases=aliases), printed
     raise garbled()
 
 

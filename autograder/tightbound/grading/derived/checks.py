@@ -7,6 +7,7 @@ import functools
 import textwrap
 from collections.abc import Collection, Iterator
 from copy import deepcopy
+from dataclasses import replace
 from itertools import islice
 from typing import Any
 
@@ -19,6 +20,7 @@ from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import LARGEST_EXACT_INTEGER
 from tightbound.core.checking.habits import USE
 from tightbound.core.diagnosis.calls import calls_of_a_right_answer
+from tightbound.core.findings import SHARED
 from tightbound.core.messages import dataframes, effects, printing, wire
 from tightbound.core.messages.errors import STANDARD_ERRORS
 from tightbound.core.messages.literals import imports_for, literal
@@ -32,6 +34,7 @@ from tightbound.grading.reference import Reference
 
 _DRAWS_REPEATED = 3  # Enough to show that inputs come from some other source of randomness.
 _RESEEDED_CALLS = 40  # So many tosses of a coin do not come out alike by luck.
+_WITH_ALIASES = 10  # A list that is shared shows on nearly every input.
 _MOST_PUBLIC_CALLS = 1_000  # Of a random function. A release holds the reference's results.
 _SAME_SEEDS = """\
 once, again = (str({draws}) for _ in range(2))
@@ -69,12 +72,24 @@ class DerivedQuestion:
             function = self._on_cases(checker, refused, comparison)
             title, case = "raises where it should", "an input that it must refuse"
             yield Check(self.name, title, "edge", function, case=case, place=self.place)
+        if self.plan.asks_for_copies:
+            yield self._of_aliases(
+                checker, [case for cases in groups for case in cases], comparison
+            )
         if self.plan.is_random:
             body = _SAME_SEEDS.format(draws=self._many("student", _RESEEDED_CALLS))
             same_seeds = self._compiled(body, checker)
             function = _wrapping(same_seeds, groups[0][0].args)
             title = "equal seeds give equal results"
             yield Check(self.name, title, "invariant", function, place=self.place)
+
+    def _of_aliases(self, checker: Checker, cases: list[DrawnCall], comparison: str) -> Check:
+        """Return a check that repeats some inputs, with lists shared as in plain Python."""
+        some = list(islice(filter(self.draws.is_alike_with_aliases, cases), _WITH_ALIASES))
+        function = self._on_cases(checker, some, comparison) if some else lambda: None
+        check = Check(self.name, "shares nothing with its caller", "invariant", function)
+        check = replace(check, cause=SHARED, place=self.place)
+        return replace(check, watch=[effects.ARGUMENTS], sees_aliases=True)
 
     def spare_calls(self, checker: Checker) -> list[Call]:
         """Return the calls that a check would make on the spare inputs, for use as small cases."""

@@ -16,11 +16,12 @@ from typing import Any, NamedTuple, NoReturn
 import numpy as np
 
 from tightbound.core.checking.check import Check, Trial
+from tightbound.core.checking.compare import close
 from tightbound.core.checking.habits import USE
 from tightbound.core.checking.observing import Observed, observe
 from tightbound.core.checking.sides import ReferenceSide
 from tightbound.core.checking.tiny_values import RoundingErrors
-from tightbound.core.messages import figures, printing, wire
+from tightbound.core.messages import effects, figures, printing, wire
 from tightbound.core.messages.errors import STANDARD_ERRORS
 from tightbound.core.messages.handles import Opaque
 from tightbound.errors import KitFault
@@ -93,6 +94,11 @@ class Draws:
             self._blame(args, error)
         self._require_plain(dict(observed), "the result")
         return DrawnCall(args, observed, operations=self._side.operations)
+
+    def is_alike_with_aliases(self, case: DrawnCall) -> bool:
+        """Return True if the reference gives the same result in plain Python as through copies."""
+        direct = self._results(getattr(self.module, self.name), copy.deepcopy(case.args))
+        return close(wire.sent(direct), wire.sent(case.observed[effects.RESULT]))
 
     def numbers_drawn(self, args: tuple[Any, ...], most: int) -> int:
         """Return how many random numbers the reference draws in one call, up to `most`."""

@@ -37,6 +37,10 @@ _SAYS_PLOT = r"\b(plot|draw|chart|figure|histogram|scatter|visuali[sz]|show|disp
 _SAYS_COLOUR_BAR = r"\bcolou?r[- ]?bar"
 _SAYS_RETURN = r"\breturns? (none|nothing)\b"
 _SAYS_IN_PLACE = r"\b(in[- ]?place|modif|mutat|overwrit)"
+_SAYS_COPY = (
+    r"\b(cop(y|ies|ied)|new (list|dict|set|array)|snapshot|unchanged|untouched|yield|generator)"
+    r"|(\bnot|\bnever|n't) (be )?(modif|chang|mutat|alter|overwrit)"
+)
 _ASKS_FOR = {
     ROW_NUMBERS: ("index", r"\b((re)?index|indices|label|(re)?number(ed|ing)|row (number|name))"),
     CATEGORIES: ("categorical", r"\b(categor|dtype)"),
@@ -58,6 +62,7 @@ class CheckPlan:
     watch: list[str] = field(default_factory=list)  # The effects that count.
     is_random: bool = False  # Then it is judged by the distribution of its results.
     bound: tuple[str, float] | None = None  # A method of `expect`, and what a score must reach.
+    asks_for_copies: bool = False  # What it is given or has returned must not change later.
     unasked: list[str] = field(default_factory=list)  # Details of a table that do not count.
     notes: list[str] = field(default_factory=list)  # What the author should know of all this.
     doubts: list[str] = field(default_factory=list)  # What the author must settle.
@@ -76,6 +81,7 @@ def plan_checks(draws: Draws, may_plot: bool) -> CheckPlan:
         _plan_printing(plan, draws, [call for call in calls if effects.PRINTED in call])
         _plan_figures(plan, draws, [call for call in calls if effects.FIGURES in call])
         _plan_tables(plan, draws, cases)
+        _plan_copies(plan, draws, cases)
         gives_nothing = all(case.observed.get(effects.RESULT) is None for case in cases)
         if plan.watch and gives_nothing and not draws.use and not _says(draws, _SAYS_RETURN):
             plan.watch.append(effects.NO_RESULT)
@@ -190,6 +196,15 @@ def _plan_tables(plan: CheckPlan, draws: Draws, cases: Sequence[DrawnCall]) -> N
                 f"The {detail} in the table of {draws.name} are not checked. If they should be, "
                 f'say "{word}" in its docstring.'
             )
+
+
+def _plan_copies(plan: CheckPlan, draws: Draws, cases: Sequence[DrawnCall]) -> None:
+    """Decide whether an object may later change a list that it was given or has returned."""
+    is_asked = re.search(_SAYS_COPY, draws.instructions, re.IGNORECASE)
+    if draws.use and is_asked and effects.FIGURES not in plan.watch:
+        plan.asks_for_copies = all(c.error or draws.is_alike_with_aliases(c) for c in cases)
+    if plan.asks_for_copies:
+        plan.notes.append(f"{draws.name} must share no list or array with {USE}{draws.name}.")
 
 
 def _is_all_it_changes(detail: str, cases: Sequence[DrawnCall]) -> bool:
