@@ -35,6 +35,7 @@ from tightbound.grading.derived.partly_right import (
 )
 from tightbound.grading.given_code import own_parts
 from tightbound.grading.guessing import Guesses
+from tightbound.grading.progress import is_typed_in, passes_half_the_assertions
 from tightbound.grading.similarity import Feature, features_of, similarity
 from tightbound.grading.solutions import Solutions
 
@@ -60,6 +61,21 @@ class Evidence:
         self._own = _own_parts(found.units, found.loaded.program, solutions)
         self._used = list(map(without_dead_ends, self._own))
         self.operations = operations_in(self._own)  # Those that the student wrote.
+        self._is_in_a_notebook = any(trial.names for trial in found.attempt.trials)
+        self._all_cases = [
+            case._replace(passes=False) if self._is_typed_in(case) else case
+            for case in found.all_cases
+        ]
+
+    def _is_typed_in(self, case: Case) -> bool:
+        return self._is_in_a_notebook and case.passes and is_typed_in(case, self._own)
+
+    @property
+    def passes_half_the_assertions(self) -> bool:
+        """True if the function gets half way through a notebook's tests, and spells out none."""
+        trials, cases = self.found.attempt.trials, self.found.all_cases
+        is_earned = self._is_in_a_notebook and not any(map(self._is_typed_in, cases))
+        return is_earned and passes_half_the_assertions(trials)
 
     @property
     def is_mended(self) -> bool:
@@ -112,6 +128,8 @@ class Evidence:
     @cached_property
     def sign_of_work(self) -> str:
         """The reason, worded for the student, why the function counts as real work, or ""."""
+        if self._is_in_a_notebook and not self._results_say_something:
+            return self._work_in_its_code if len(self._used_operations) > 1 else ""
         if not self._cases:
             return ""
         outcome = self._cases[0].call.outcome
@@ -121,6 +139,11 @@ class Evidence:
         if (reason := self._work_in_its_outputs) or len(self._used_operations) < 2:
             return reason
         return self._work_on_some_inputs() or self._work_in_its_code
+
+    @property
+    def _results_say_something(self) -> bool:
+        """False if no call could be made again, or if the answer is all in what the calls do."""
+        return any(case.right.value is not None for case in self._cases)
 
     @property
     def shows_work_twice(self) -> bool:
@@ -133,7 +156,7 @@ class Evidence:
     def _work_on_some_inputs(self) -> str:
         """Return a reason for credit if the function is right on more inputs than luck gives."""
         is_own = not (self._left_out or self._is_short or self.has_stock_results)
-        is_beyond_luck = is_own and self._is_long and any(c.passes for c in self.found.all_cases)
+        is_beyond_luck = is_own and self._is_long and any(c.passes for c in self._all_cases)
         if is_beyond_luck or self._guesses.are_beaten(may_branch=self._is_short):
             return "it is right on some of the ordinary inputs"
         if is_own and (mended := max((e.mended_cases for e in self.found.improvements), default=0)):
@@ -228,6 +251,8 @@ class Evidence:
     @cached_property
     def _has_a_known_mistakes_result(self) -> bool:
         """True if a value on the way is the result of one of the course's known mistakes."""
+        if not self._cases:
+            return False
         call, steps = self._cases[0].call, self.found.steps
         keys = (each.key for each in self._solutions.mistakes_of(call.function))
         results = _numbers_of(self._solutions.answer(call.function, call.args, k) for k in keys)
@@ -253,7 +278,7 @@ class Evidence:
 
     @cached_property
     def _guesses(self) -> Guesses:
-        return Guesses(self.found.checker, self._decoys, self._applicable, self.found.all_cases)
+        return Guesses(self.found.checker, self._decoys, self._applicable, self._all_cases)
 
     @cached_property
     def _used_operations(self) -> list[str]:
@@ -270,7 +295,7 @@ class Evidence:
 
     def _gives_arrays_of_another_form(self) -> bool:
         """Return True if a function of arrays always returns the wrong type or shape."""
-        if not takes_arrays(self._cases[0].call):
+        if not self._cases or not takes_arrays(self._cases[0].call):
             return False
         if any(type(a) is type(b) is tuple and len(a) == len(b) for a, b in self._values):
             return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -12,6 +13,7 @@ import numpy as np
 from tightbound.core.checking.check import Call
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import close
+from tightbound.core.checking.containers import leaves
 from tightbound.core.diagnosis.calls import numbers_in, takes_arrays
 from tightbound.core.messages import wire
 from tightbound.core.messages.dataframes import is_table
@@ -21,7 +23,7 @@ from tightbound.core.running.session import Outcome
 from tightbound.grading.decoys import Decoy, Decoys
 
 _SCREENED = 12  # A decoy that is wrong on so many inputs in a row is not tried on the rest.
-_GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers.
+_GUESSABLE = 4  # A constant may be right by luck for a result of so few numbers or texts.
 # Markers mostly see a missed special case in code that fails this many times less than a guess.
 _FAR_MORE = 4
 
@@ -81,7 +83,7 @@ class Guesses:
             if case.right.status == "value":
                 by_result[wire.encode(case.right.value)].add(position)
         commonest = max(by_result.values(), key=len, default=set())
-        if len(commonest) == 1 and all(numbers_in(c.right).size > _GUESSABLE for c in cases):
+        if len(commonest) == 1 and all(_entries(c.right) > _GUESSABLE for c in cases):
             commonest = set()
         runs = [self._decoys.outcomes(case.call.args) for case in cases]
         rights = [self._right(cases, (run(decoy) for run in runs)) for decoy in self._applicable]
@@ -100,6 +102,12 @@ class Guesses:
             if self._checker.agree(case.call, outcome, case.right):
                 right.add(position)
         return right
+
+
+def _entries(outcome: Outcome) -> int:
+    """Return how many numbers and texts a result holds, counting to just above `_GUESSABLE`."""
+    entries = leaves(outcome.value) if outcome.status == "value" else ()
+    return len(list(itertools.islice(entries, _GUESSABLE + 1)))
 
 
 def _is_handed_back(case: Case) -> bool:

@@ -16,7 +16,8 @@ level or a share of its own. The first of these that holds decides:
 5. One small edit, such as another sign or one more term, mends it: slip. If only a divisor, a
    small added constant, a shape, the wording or a table's layout is wrong: convention.
 6. It shows work on this question: partial, as an estimate for staff to look at. If its results are
-   often or partly right, and its code shows work as well: slip, as an estimate too.
+   often or partly right and its code shows work as well, or if it also passes half of the
+   assertions in a notebook's test: slip, as an estimate too.
 7. Anything else: nothing. That is an estimate too, unless the code is a single operation.
 
 Changing an argument as well is a second fault: convention then becomes slip, and slip partial.
@@ -49,6 +50,7 @@ class Verdict(NamedTuple):
 
 
 BUT_FOR_A_CONVENTION = Verdict("convention", "it is right but for a convention or a guard")
+PASSES_HALF = "half of the test's assertions hold"
 BUT_FOR_A_SLIP = Verdict("slip", "one small change makes it right on ordinary inputs")
 
 
@@ -126,6 +128,8 @@ def _for_work_shown(evidence: Evidence) -> Verdict:
     if evidence.shows_work_twice:
         reason = f"{evidence.sign_of_work}, and its method is much like a right one"
         return Verdict("slip", reason, is_estimate=True)
+    if evidence.sign_of_work and evidence.passes_half_the_assertions:
+        return Verdict("slip", f"{evidence.sign_of_work}, and {PASSES_HALF}", is_estimate=True)
     if evidence.sign_of_work:
         return Verdict("partial", evidence.sign_of_work, is_estimate=True)
     reason = "neither its results nor its steps show work on this question"

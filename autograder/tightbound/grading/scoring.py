@@ -80,6 +80,8 @@ def fingerprint(attempt: Attempt) -> str:
     if not calls or not attempt.ran:
         return ""
     words = [trial.check.title for trial in attempt.failed]
+    words += [str(trial.stopped_at) for trial in attempt.failed if trial.stopped_at]
+    words += [attempt.printed] if all(call.outcome.value is None for call in calls) else []
     words += [word for call in calls for word in _in_words(call.outcome)]
     return hashlib.sha256(ascii(words).encode()).hexdigest()[:12]
 

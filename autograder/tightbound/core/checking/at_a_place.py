@@ -5,9 +5,10 @@ A check may read any top-level name, and gets what the code really gave: its own
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import traceback
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from tightbound.core.checking import explain_errors
@@ -20,7 +21,7 @@ from tightbound.core.checking.sides import show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
 from tightbound.core.messages.aliases import GRADER, Aliases
-from tightbound.core.messages.handles import Callback, Effects, Opaque, Proxy, Script
+from tightbound.core.messages.handles import Callback, Effects, Opaque, PassedIterator, Proxy, Script
 from tightbound.core.messages.objects import Operation, Passed, defined_as, script_of
 from tightbound.core.messages.remotes import Recorder
 from tightbound.core.running.interpreter import (
@@ -31,7 +32,6 @@ from tightbound.core.running.interpreter import (
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Outcome, Session
 
-_WATCHED = [effects.ARGUMENTS, effects.IDENTITY, effects.STDERR, effects.STDOUT]
 _LONGEST_DETAIL = 2_000
 _ONE_NUMBER, _NUMBERS = "a number", "numbers, as in an array"
 
@@ -59,7 +59,7 @@ class SideAtAPlace:
         self._subject = trial.check.question  # The name that a failure is reported under.
         seed_global_generators()  # A check that draws from them gives one score on every regrade.
         self._random_state = global_random_state()
-        self._has_run_code = False
+        self._has_run_code = self._has_changed_names = False
 
     @property
     def _session(self) -> Session:
@@ -97,6 +97,7 @@ class SideAtAPlace:
 
     def run(self, code: str, values: dict[str, Any]) -> Any:
         """Run code among the program's names, and return its value if it is an expression."""
+        self._has_changed_names |= not _is_an_expression(code)
         self._has_run_code = True
         return self._remote(RUN_THERE)(code, **values)
 
@@ -127,33 +128,31 @@ class SideAtAPlace:
                 script, given = script_of(operation), ((None, *args), kwargs)
                 outcome = self._ask(lambda session: session.call_alone(script), given)
                 if not wire.holds(outcome.value, Opaque):
-                    self._note_call(name, args, kwargs, outcome)
+                    self._note_call(name, (script,) if kwargs else wire.sent(args), outcome)
                     return self._result_of(outcome, dict(enumerate(args)) | kwargs)
             return self._remote(name)(*args, **kwargs)
 
         function.__name__ = function.__qualname__ = name
         return function
 
-    def _note_call(
-        self, name: str, args: Sequence[Any], kwargs: dict[str, Any], outcome: Outcome
-    ) -> None:
-        """Record a plain call, so that diagnosis can make it again."""
-        if not kwargs:
-            result = Outcome(outcome.status, wire.sent(effects.result_in(outcome.value)))
-            noted = outcome if outcome.status == "raised" else result
-            self._trial.calls.append(Call(name, wire.sent(tuple(args)), noted))
+    def _note_call(self, name: str, args: tuple[Any, ...], outcome: Outcome) -> None:
+        """Record a call with its bare result, so that diagnosis can make it again."""
+        if outcome.status == "value":
+            outcome = Outcome("value", wire.sent(effects.result_in(outcome.value)))
+        if not self._has_changed_names:
+            self._trial.calls.append(Call(name, args, outcome))
 
     def _prepare(self, operation: Operation) -> Operation:
         verb, args, kwargs, _ = operation
-        watch = _WATCHED if verb == "call" else []
-        return Operation(verb, self._passed.sendable(args), self._passed.sendable(kwargs), watch)
+        return Operation(verb, self._passed.sendable(args), self._passed.sendable(kwargs))
 
     def _perform(self, script: Script, operation: Operation) -> Any:
         outcome = self._ask(lambda session: session.play(script), operation[1:3])
         if outcome.status == "value" and wire.holds(outcome.value, Opaque):
             self._refuse_in_place_of_data(self._subject, lambda session: session.play(script))
-        if not self._has_run_code:  # Diagnosis could not make such a call again.
-            self._trial.calls.append(Call(self._subject, (script,), outcome))
+        is_read_once = any(isinstance(each, PassedIterator) for each in script.callbacks)
+        if operation.args[0] is not self._remote(RUN_THERE) and not is_read_once:
+            self._note_call(self._subject, (script,), outcome)
         is_a_look_up = operation.verb == "getitem" and isinstance(operation.args[0], tuple)
         if is_a_look_up and outcome.status != "value":
             return None
@@ -237,6 +236,10 @@ def showing(names: SideFixture, side: SideAtAPlace | None) -> Iterator[None]:
         names._side = outer
         if side:
             side.end()
+
+
+def _is_an_expression(code: str) -> bool:
+    return [type(each) for each in ast.parse(code).body] == [ast.Expr]
 
 
 def _side_of(names: SideFixture) -> SideAtAPlace:

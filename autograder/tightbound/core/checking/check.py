@@ -42,6 +42,12 @@ class Check:
         code = inspect.unwrap(self.function).__code__
         return f"{code.co_filename} line {code.co_firstlineno}"
 
+    def line_in(self, error: BaseException) -> int:
+        """Return the line of the check's own body that an exception came through, or else 0."""
+        code = getattr(inspect.unwrap(self.function), "__code__", None) if self.function else None
+        frames = traceback.walk_tb(error.__traceback__)
+        return next((line for frame, line in frames if frame.f_code is code), 0)
+
 
 class BrokenChecks(Exception):
     """Raised where the course's checks are at fault, so that no student loses a mark by it."""
@@ -73,6 +79,7 @@ class Trial:
     check: Check
     calls: list[Call] = field(default_factory=list)
     failure: Failure | None = None
+    stopped_at: int = 0  # The line of a notebook's check at which it failed.
     names: list[str] = field(default_factory=list)  # The notebook's variables that it has read.
 
 
@@ -83,6 +90,7 @@ class Attempt:
     trials: list[Trial]
     replaced: tuple[str, ...] = ()  # The earlier functions that the reference answered.
     printed: str = ""
+    displays: bool = False  # What the code prints or plots counts, though no call says so.
 
     @property
     def question(self) -> str:

@@ -173,6 +173,7 @@ class Checker:
             trial.failure = session.stopped = out_of_time(seconds)
         except (Exception, pytest.fail.Exception, pytest.skip.Exception) as error:
             trial.failure = trial.failure or failure_from(error)
+            trial.stopped_at = check.line_in(error)
             trial.failure.__traceback__ = trial.failure.__context__ = None
         return trial
 

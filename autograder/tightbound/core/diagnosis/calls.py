@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,7 @@ from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.oracle import Oracle
 from tightbound.core.messages.handles import Opaque
-from tightbound.core.messages.objects import arguments_in
+from tightbound.core.messages.objects import arguments_in, defined_as, operations_of, script_in
 from tightbound.core.running.in_process import LocalSession
 from tightbound.core.running.session import Outcome
 
@@ -53,11 +54,26 @@ def comparable_calls(trials: Iterable[Trial]) -> list[Call]:
     return [call for call in telling_calls(trials) if not is_random(call)]
 
 
-def calls_never_made(checker: Checker, trial: Trial) -> list[Call]:
+def calls_of(function: str, calls: Iterable[Call]) -> list[Call]:
+    """Return the calls of one function or class. A check of a notebook's names may use several."""
+    return [replace(call, function=function) for call in calls if _uses(call, function)]
+
+
+def _uses(call: Call, function: str) -> bool:
+    if not (script := script_in(call.args)):
+        return call.function == function
+    # A check takes a class out of a tuple, as `SideAtAPlace.look_up` says.
+    targets = (each.args[0] for each in operations_of(script))
+    handles = (each[0] if type(each) is tuple else each for each in targets)
+    return defined_as(function) in (each for each in handles if isinstance(each, Opaque))
+
+
+def calls_never_made(checker: Checker, trial: Trial, function: str) -> list[Call]:
     """Return the calls that a check would have made had it not failed, with the right results."""
     if trial.failure and trial.check.function and not any(map(is_random, trial.calls)):
-        rest = calls_of_a_right_answer(checker, trial.check)[len(trial.calls) :]
-        return comparable_calls([Trial(trial.check, rest)])
+        calls = calls_of_a_right_answer(checker, trial.check)
+        calls = calls_of(function, calls) if trial.names else calls
+        return comparable_calls([Trial(trial.check, calls[len(trial.calls) :])])
     return []
 
 

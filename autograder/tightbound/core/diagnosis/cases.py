@@ -48,7 +48,8 @@ class CaseRunner:
             # A run whose steps are counted stops at the same point on every machine.
             is_timed = self._stalls and can_run and not case.passes
             cases.append(self.case(call.args) if is_timed else case)
-        for call in calls_never_made(self._checker, trial)[:_MOST_CALLS] if can_run else []:
+        later = calls_never_made(self._checker, trial, self._runner.function) if can_run else []
+        for call in later[:_MOST_CALLS]:
             may_go_on = any(case.passes for case in cases) and self._runner.steps < _MOST_STEPS
             if len(cases) >= _SAMPLE and not may_go_on:
                 break

@@ -9,12 +9,13 @@ import math
 from collections.abc import Sequence
 from functools import cached_property
 
-from tightbound.core.checking.check import Attempt, Trial
+from tightbound.core.checking.check import Attempt, Check, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
 from tightbound.core.diagnosis.cases import CaseRunner, size_of
 from tightbound.core.diagnosis.operations import operations_in
+from tightbound.core.findings import SHARED
 from tightbound.core.messages import effects
 from tightbound.core.messages.objects import script_in, watched_in
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
@@ -28,6 +29,7 @@ from tightbound.core.repair.search import (
     Case,
     Improvement,
     Search,
+    keeping_right,
 )
 from tightbound.core.repair.steps import Steps
 from tightbound.core.repair.tracing import MAX_STEPS, Trace, Tracer
@@ -37,6 +39,7 @@ from tightbound.core.running.probes import kind_of
 from tightbound.core.running.session import Outcome, Session, Stopped
 
 _RECHECKS = 3  # Running the real checks is slow, so only so many edits get that far.
+_RUNS_OF_A_CHECK = 300  # Where only the check can tell a repair. Each takes a few milliseconds.
 _DOUBTED_STEPS = 3  # The first value that no solution has may just come from another method.
 # Code that has not ended by then is taken never to end.
 ENDLESS_STEPS = 50_000
@@ -69,7 +72,7 @@ class Examination:
         self.watched = {kind for call in calls for kind in watched_in(call.args)}
         gives_none = any(failure.cause == NO_RETURN for failure in attempt.failures)
         prints_instead = gives_none and bool(attempt.printed)
-        self.displays = prints_instead or not self.watched.isdisjoint(effects.DISPLAYED)
+        self.displays = attempt.displays or prints_instead or not self.watched.isdisjoint(effects.DISPLAYED)
         self.units = units_of(
             loaded.program, self.function, attempt.replaced, tuple(trusted), self.displays
         )
@@ -95,14 +98,16 @@ class Examination:
             else:
                 self._allow_a_search()
             self._run_the_cases()
-            if not self.cases or not self.units:
+            if not self.units:
                 return
             self._allow_a_search()
-            if not self.cases[0].passes:
+            if self.cases and not self.cases[0].passes:
                 self._trace()
                 self._search(is_for_a_line_alone)
-            elif self.attempt.passes_ordinary_checks:
+            elif self.cases and self.attempt.passes_ordinary_checks:
                 self._search_for_a_guard()
+            if not self.repair and self._check_sees_more_than_results:
+                self._search_by_the_check()
 
     @cached_property
     def operations(self) -> list[str]:
@@ -210,6 +215,33 @@ class Examination:
         tried = itertools.islice(guards, _RECHECKS)
         self.repair = next((g for g in tried if not self._failed_check(g, self.fuel)), None)
 
+    @property
+    def _check_sees_more_than_results(self) -> bool:
+        """True if the failed check may look at what is printed, shared, mocked or kept."""
+        trial = self.attempt.failed[0]
+        return bool(trial.names) or trial.check.cause == SHARED
+
+    def _search_by_the_check(self) -> None:
+        """Search for a repair by running the failed check itself, on edits that break no case."""
+        check, session = self.attempt.failed[0].check, self._start()
+        trace = self.tracer.during(
+            session, lambda: self.checker.run(check, session, self.loaded, []), self.fuel
+        )
+        self._values = {each.node: each.value for each in trace.watched} | self._values
+        fuel = SLOWER * trace.steps + _SPARE_STEPS_WITH_ARRAYS
+        reached = dict.fromkeys(trace.reached, 0.0)
+        edits = itertools.chain(*Candidates(self._scopes(), reached, reached).in_rounds())
+        if check.cause == SHARED:
+            edits = itertools.chain(each for each in edits if each.edit.cause == COPY)
+        self.runner.session = self._start()
+        passing = [case for case in self.cases if case.passes]
+        harmless = keeping_right(self.checker, self.runner, passing, edits, fuel)
+        for each in itertools.islice(harmless, _RUNS_OF_A_CHECK):
+            [trial] = self._run_edited(each, [check], fuel)
+            if not trial.failure and not self._failed_check(each, fuel):
+                self.repair = each
+                return
+
     def _candidate_count(self, scopes: dict[Unit, Scope], is_for_a_line_alone: bool) -> int:
         if effects.FIGURES in self.watched:
             return _CANDIDATES_WITH_PLOTS
@@ -227,7 +259,7 @@ class Examination:
 
     def _scopes(self) -> dict[Unit, Scope]:
         functions = [*(unit.name for unit in self.units), *self.attempt.replaced]
-        args = self.cases[0].call.args
+        args = self.cases[0].call.args if self.cases else ()
         given = [] if script_in(args) else [Value(*kind_of(arg)) for arg in args]
         return {
             unit: Scope.of(unit, self._values, given * (unit.name == self.function), functions)
@@ -264,25 +296,29 @@ class Examination:
         """Run the question's real checks on the edited code, and return the first that fails."""
         attempt = self.attempt
         special = attempt.failed[:1] if attempt.passes_ordinary_checks else []
-        # Integers can be guessed, and a worker that ran the search knows which guess was right.
-        session = self._start(fresh=not any((numbers_in(c.right) % 1).any() for c in self.cases))
-        session.patch(
-            [*self.runner.base, *self.runner.patches(repair.patch)],
-            repair.choice,
-            _LARGER_CHECKS * fuel,
-        )
         checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
+        # Integers can be guessed, and a worker that ran the search knows which guess was right.
+        fresh = not any((numbers_in(c.right) % 1).any() for c in self.cases)
+        trials = self._run_edited(repair, checks, _LARGER_CHECKS * fuel, fresh)
+        if trials and trials[-1].failure:
+            return trials[-1]
+        calls = (call for trial in trials for call in trial.calls)
+        self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
+        return None
+
+    def _run_edited(
+        self, repair: Candidate, checks: Sequence[Check], fuel: int, fresh: bool = False
+    ) -> list[Trial]:
+        """Run real checks on the edited code, up to the first that fails."""
+        session = self._start(fresh)
+        session.patch([*self.runner.base, *self.runner.patches(repair.patch)], repair.choice, fuel)
         trials: list[Trial] = []
         for check in checks:
             trials.append(self.checker.run(check, session, self.loaded, []))
             if trials[-1].failure:
                 break
         self.runner.session = self._start()
-        if trials and trials[-1].failure:
-            return trials[-1]
-        calls = (call for trial in trials for call in trial.calls)
-        self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
-        return None
+        return trials
 
 
 def _luck(repair: Candidate) -> int:

@@ -14,7 +14,7 @@ from tightbound.core.checking.check import Call
 from tightbound.core.checking.compare import close
 from tightbound.core.diagnosis.calls import numbers_in
 from tightbound.core.diagnosis.examination import Examination, is_endless
-from tightbound.core.diagnosis.loose_ends import lost_values, unchanging_steps
+from tightbound.core.diagnosis.loose_ends import changed_defaults, lost_values, unchanging_steps
 from tightbound.core.findings import Line
 from tightbound.core.messages import effects, figures
 from tightbound.core.repair.data_flow import variable_under
@@ -40,6 +40,7 @@ Clue = tuple[Sign, str, int]  # With a file and a line.
 
 SECOND_LINE = 7  # The weight at which a second line is shown: a strong clue, or two that agree.
 _ALIAS = Sign(12, "This gives an argument another name, and a later line writes into it.")
+_DEFAULT = Sign(12, "A default value is made once, so what one call adds to it stays for the next.")
 _WRITE = Sign(10, "This line writes into an argument.")
 _CALL = Sign(10, "The error comes from inside this call. Check what it is given.")
 _UNCHANGING = Sign(9, "This works on the same values in every round of its loop.")
@@ -107,6 +108,7 @@ def _clues(found: Examination) -> Iterator[Clue]:
             return
     for unit in (unit for unit in found.units if unit.is_suspect):
         yield from ((_LOST, unit.file, each.lineno) for each in lost_values(unit))
+        yield from ((_DEFAULT, unit.file, each.lineno) for each in changed_defaults(unit))
         yield from ((_UNCHANGING, unit.file, each.lineno) for each in unchanging_steps(unit))
     if found.steps:
         yield from [] if found.may_use_any_method else _of_wrong_steps(found.steps)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from tightbound.core.repair.data_flow import data_nodes, written_by
 from tightbound.core.repair.units import Unit
-from tightbound.core.submission.syntax import called_name, find_all, mutated_by
+from tightbound.core.submission.syntax import called_name, find_all, mutated_by, root_name
 
 # These give a new object or a new value each time, so a loop has reason to repeat them.
 _FRESH = """zeros zeros_like ones empty array copy list set dict pop popleft next input
@@ -57,6 +57,16 @@ def unchanging_steps(unit: Unit) -> Iterator[ast.stmt]:
                 is_fresh = not read.union(map(called_name, nodes)).isdisjoint(_FRESH)
                 if is_a_step and not is_fresh and changed.isdisjoint(read):
                     yield statement
+
+
+def changed_defaults(unit: Unit) -> Iterator[ast.expr]:
+    """Yield each default value, such as `[]`, that its function changes and so keeps for good."""
+    for function in find_all(ast.FunctionDef, unit.node):
+        targets = (target for node in ast.walk(function) for target in mutated_by(node))
+        changed, defaults = set(map(root_name, targets)), function.args.defaults
+        for parameter, default in zip(function.args.args[::-1], defaults[::-1], strict=False):
+            if parameter.arg in changed and isinstance(default, (ast.List, ast.Dict, ast.Set)):
+                yield default
 
 
 def _loops(unit: Unit) -> list[ast.For | ast.While]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import copy
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -29,10 +29,14 @@ class Player:
     """Runs a check's recorded operations on a module's objects, and keeps those objects.
 
     A script that only adds an operation to the latest is not run from its start again.
-    Players with different `stream`s make independent draws from the same script.
+    Players with different `stream`s make independent draws from the same script. `watch`
+    names effects that count in every call, besides those that the call itself names.
     """
 
-    def __init__(self, namespace: Mapping[str, Any], stream: int = 0) -> None:
+    def __init__(
+        self, namespace: Mapping[str, Any], stream: int = 0, watch: Sequence[str] = ()
+    ) -> None:
+        self._watch = watch
         self._namespace = namespace
         self._stream = stream
         self._public: Collection[str] = ()
@@ -64,6 +68,8 @@ class Player:
         self, number: int, encoded: bytes, callbacks: Mapping[str, Callback], shared: SharedCall
     ) -> tuple[Any, list[int]]:
         plain = Operation(*wire.decode(encoded))
+        if plain.verb == "call":
+            plain = plain._replace(watch=[*plain.watch, *self._watch])
 
         def run() -> tuple[Operation, Any]:
             verb, args, kwargs, watch = wire.decode(encoded, callbacks.get, self._object)

@@ -117,7 +117,7 @@ def _templates(site: Site, value: Value | None, scope: Scope) -> Iterator[Templa
     yield _OF_VECTORS if may_have_axes(node, scope, 1) else {}
     yield _OF_MATRICES if may_have_axes(node, scope, 2) else {}
     if value and value.kind == "array":
-        yield {kinds.COPY: ["np.copy(a)"]} if isinstance(node, ast.Name) else {}
+        yield {kinds.COPY: ["np.copy(a)"]} if isinstance(node, ast.Name | ast.Attribute) else {}
         yield {kinds.FORM: ["np.squeeze(a)"]} if 1 in value.shape else {}
 
 

@@ -150,6 +150,24 @@ class Search:
         return []
 
 
+def keeping_right(
+    checker: Checker,
+    runner: PatchRunner,
+    cases: Sequence[Case],
+    candidates: Iterator[Candidate],
+    fuel: int,
+) -> Iterator[Candidate]:
+    """Yield the candidates that are right on all these cases, until the search's steps run out."""
+    end = runner.steps + MAX_SEARCH_STEPS // 4
+    while runner.steps < end and (batch := list(itertools.islice(candidates, BATCH))):
+        runner.steps += sum(each.steps for each in batch)
+        for call, right, _ in cases:
+            outcomes = runner.run(batch, call.args, fuel) if batch else []
+            agreeing = {o for o in set(outcomes) if checker.agree(call, unpacked(o), right)}
+            batch = [c for c, outcome in zip(batch, outcomes, strict=True) if outcome in agreeing]
+        yield from batch
+
+
 def _distance(got: np.ndarray, want: np.ndarray) -> float:
     """Return how far an array is from the right one, 0 to 1. A wrong scale or offset is near."""
     if got.shape != want.shape:

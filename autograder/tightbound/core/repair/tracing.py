@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,7 +12,7 @@ import numpy as np
 from tightbound.core.repair.scope import Value
 from tightbound.core.repair.units import Change, Unit, altered, applied, blocks_of, fill, is_read
 from tightbound.core.running.probes import SEEN
-from tightbound.core.running.session import Session
+from tightbound.core.running.session import Seen, Session
 
 MAX_STEPS = 300_000  # About a third of a second.
 _ROUNDING = 1e-9  # A number this close to an integer is one, but for rounding error.
@@ -80,7 +80,15 @@ class Tracer:
         every_value: bool = False,
     ) -> Trace:
         """Call the function and return its trace, with a few values of each expression or all."""
-        seen, steps = session.trace(function, args, self._patches, fuel, every_value)
+        return self._trace_of(*session.trace(function, args, self._patches, fuel, every_value))
+
+    def during(self, session: Session, run: Callable[[], object], fuel: int) -> Trace:
+        """Return the trace of all the calls that `run` makes of the session."""
+        session.patch(self._patches, 0, fuel)
+        run()
+        return self._trace_of(*session.traced(fuel))
+
+    def _trace_of(self, seen: list[Seen], steps: int) -> Trace:
         notes = [
             Watched(*self._places[number], Value(kind, shape, is_integer), samples, times)
             for number, kind, shape, is_integer, samples, times in seen

@@ -21,7 +21,7 @@ from tightbound.core.loading import other_versions
 from tightbound.core.loading.importer import Importer
 from tightbound.core.loading.snapshots import Correction, SnapshotPlan, Snapshots, copy_of
 from tightbound.core.loading.top_level import Namespace, TopLevel
-from tightbound.core.messages import arguments, callbacks, errors, printing, wire
+from tightbound.core.messages import arguments, callbacks, effects, errors, printing, wire
 from tightbound.core.messages.aliases import WORKER, Aliases, SharedCall
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Callback, Opaque, Script
@@ -35,6 +35,8 @@ from tightbound.core.submission import unset_memory
 
 Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
 RUN_THERE = "__run_there__"  # The function by which a check runs code in the notebook.
+# A check of a notebook's names sees all these of every call, as it would inside the notebook.
+_SEEN_IN_A_NOTEBOOK = [effects.ARGUMENTS, effects.IDENTITY, effects.STDERR, effects.STDOUT]
 _STEPS_OF_A_STAND_IN = 100  # What a call of the reference counts for in edited code.
 _MAX_TRIED_BYTES = 200_000  # Of one edit's result. A whole batch of them must fit into one reply.
 _MAX_REPORTED_ERRORS = 1_000
@@ -66,6 +68,7 @@ class Interpreter:
         self._ask = ask
         self._names: Sequence[str] = ()
         self._player: Player | None = None
+        self._checks_player: Player | None = None  # For a check of a notebook's names.
         self._aliases, self._shared = Aliases(WORKER), SharedCall()
         self._passed, self._callbacks = Passed("own"), dict[str, Callback]()
         self._starting = starting
@@ -167,6 +170,7 @@ class Interpreter:
         self._swaps.close()
         self._snapshots.show(position, self.namespace)
         self._answers, self._callbacks, self._passed, self._player = {}, {}, Passed("own"), None
+        self._checks_player = None
         if self._folder:
             os.chdir(self._folder)
             seed_global_generators()
@@ -193,8 +197,8 @@ class Interpreter:
     def play(self, script: Script) -> Reply:
         self._refuel()
         names = ChainMap(self.namespace, {RUN_THERE: self._run_there})
-        self._player = self._player or Player(names)
-        return "value", self._player.play(script, names, self._shared)[0], None
+        self._checks_player = self._checks_player or Player(names, watch=_SEEN_IN_A_NOTEBOOK)
+        return "value", self._checks_player.play(script, names, self._shared)[0], None
 
     def _run_there(self, code: str, /, **values: Any) -> Any:
         """Run a check's code in the submission's globals, which `undo` puts back as they were."""
@@ -217,7 +221,8 @@ class Interpreter:
 
     def call_alone(self, script: Script) -> Reply:
         self._refuel()
-        return "value", Player(self.namespace).play(script, self.namespace, self._shared)[0], None
+        player = Player(self.namespace, watch=_SEEN_IN_A_NOTEBOOK)
+        return "value", player.play(script, self.namespace, self._shared)[0], None
 
     def seed(self, state: tuple[Any, ...]) -> Reply:
         plain, key, (position, has_gauss, gauss) = state
@@ -261,6 +266,9 @@ class Interpreter:
     def patch(self, patches: list[Patch], choice: int, fuel: int) -> Reply:
         self._swaps.enter_context(self._probing(patches, fuel, choice))
         return "value", None, None
+
+    def traced(self) -> Reply:
+        return "value", (self._probe.seen(), self._probe.steps) if self._probe else None, None
 
     def trace(
         self, name: str, args: tuple[Any, ...], patches: list[Patch], fuel: int, every: bool

@@ -223,10 +223,11 @@ class Session(ABC):
         self, name: str, args: Sequence[Any], patches: Sequence[Patch], fuel: int, every: bool
     ) -> tuple[list[Seen], int]:
         """Return the values that instrumented code notes in one call, and the steps it takes."""
-        match self._ask("trace", name, args, patches, fuel, every).value:
-            case (list(seen), int(steps)):
-                return list(filter(_is_seen, seen)), min(max(steps, 0), fuel)
-        return [], 0
+        return _read_trace(self._ask("trace", name, args, patches, fuel, every).value, fuel)
+
+    def traced(self, fuel: int) -> tuple[list[Seen], int]:
+        """Return the values that instrumented code has noted since `patch`, and its steps."""
+        return _read_trace(self._ask("traced").value, fuel)
 
     def try_out(
         self,
@@ -270,6 +271,13 @@ class Session(ABC):
             raise
         self.printed = (self.printed + printed)[: MAX_PRINTED + len(CUT_NOTICE)]
         return outcome._replace(size=len(reply))
+
+
+def _read_trace(reply: Any, most_steps: int) -> tuple[list[Seen], int]:
+    match reply:
+        case (list(seen), int(steps)):
+            return list(filter(_is_seen, seen)), min(max(steps, 0), most_steps)
+    return [], 0
 
 
 def _is_seen(record: Any) -> bool:

@@ -177,14 +177,14 @@ class Places:
         needed = set(names or self.questions.answers[question])
         # Two questions may ask for one name. It is the earlier one's only if this one rewrites it.
         own, positions, earlier = needed.intersection(self.questions.answers[question]), [], {}
-        before = self._earlier_answers(question)
+        before, drawing = self._earlier_answers(question), self.drawing_of(question, needed)
         for position in reversed(range(self.positions[question])):
             use = self.main[position]
             for name in (needed - own) & use.writes:
                 if other := before.get((name, position + 1)):
                     earlier[name] = other
                     needed -= set() if through_earlier else {name}
-            if not needed.isdisjoint(use.writes):
+            if not needed.isdisjoint(use.writes) or position in drawing:
                 positions.append(position)
                 own -= use.writes if self.is_own(use) else set()
                 needed = (needed - use.replaces) | self._read_through_calls(use)
@@ -192,6 +192,21 @@ class Places:
             if name in needed - own:
                 earlier.setdefault(name, other)
         return BackwardSlice(positions[::-1], earlier)
+
+    def drawing_of(self, question: str, names: Collection[str]) -> range:
+        """Return all of a question's positions if they make one of these names a plot, or none.
+
+        A plot is drawn by calls that assign nothing, so any of the statements may be work on it.
+        """
+        stretch = self._stretch(question)
+        uses = (self.main[position] for position in stretch)
+        makers = (u for u in uses if not u.statement.is_definition and u.writes.intersection(names))
+        return stretch if any(use.plots for use in makers) else range(0)
+
+    def _stretch(self, question: str) -> range:
+        """Return the positions from the place of the question above to this one's."""
+        end = self.positions[question]
+        return range(max((each for each in self.positions.values() if each < end), default=0), end)
 
     def _earlier_answers(self, question: str) -> dict[tuple[str, int], str]:
         """Return the questions before this one, keyed by answer name and last write's position."""
@@ -259,8 +274,7 @@ class Places:
 
     def is_untouched(self, question: str) -> bool:
         """Return True if the student added no code for this question above where it is graded."""
-        end = self.positions[question]
-        start = max((each for each in self.positions.values() if each < end), default=0)
+        start, end = self._stretch(question).start, self.positions[question]
         uses = [self.main[position] for position in self.work(question).positions]
         # A statement that only names one of these may still change it, in a way that text hides.
         variables = (use.writes for use in uses if not use.statement.is_import)

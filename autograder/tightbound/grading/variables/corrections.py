@@ -40,13 +40,21 @@ class Corrections:
         if self._latest:
             self._latest[1].close()
 
-    def for_question(self, question: str, failed: Collection[str]) -> Corrected | None:
-        """Return the submission with the `failed` questions corrected, if that could help."""
+    def for_question(
+        self, question: str, failed: Collection[str], read: Collection[str] = ()
+    ) -> Corrected | None:
+        """Return the submission with the `failed` questions corrected, if that could help.
+
+        `read` are the names that the question's checks read, which may hold earlier answers.
+        """
         places = self._loaded.places
         if not places.positions or not failed:
             return None
-        needed = _answers_behind(question, places, failed)
-        if not needed or not self._may_be_tried_twice(question, failed):
+        answers = places.questions.answers
+        checked = [n for other in failed for n in answers.get(other, ()) if n in read]
+        checked = [name for name in checked if name not in answers[question]]
+        needed = list(dict.fromkeys([*_answers_behind(question, places, failed), *checked]))
+        if not needed or not (checked or self._may_be_tried_twice(question, failed)):
             return None
         corrections = list(self._corrections(question, failed))
         names = [name for name in needed if any(name == each.name for each in corrections)]

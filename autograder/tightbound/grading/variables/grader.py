@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import functools
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, replace
@@ -11,13 +12,16 @@ from tightbound.core.checking.at_a_place import failed_statement
 from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import is_uniform
-from tightbound.core.diagnosis.calls import telling_calls
+from tightbound.core.diagnosis.calls import calls_of, telling_calls
 from tightbound.core.diagnosis.diagnose import Diagnosis, diagnose
 from tightbound.core.diagnosis.small_case import try_small_cases
 from tightbound.core.diagnosis.stated import stated_diagnosis
 from tightbound.core.findings import Cause
+from tightbound.core.repair.units import is_display, units_of
 from tightbound.core.running.loaded import Loaded
+from tightbound.core.submission.syntax import find_all
 from tightbound.grading import scoring
+from tightbound.grading.progress import passes_half_the_assertions
 from tightbound.grading.questions import Question
 from tightbound.grading.rule import Verdict
 from tightbound.grading.solutions import Solutions
@@ -89,7 +93,8 @@ class PlacedGrader:
     ) -> tuple[Attempt, Loaded, list[str]]:
         """Regrade allowing for earlier mistakes; return the run, its code and those forgiven."""
         best = first, loaded, list[str]()
-        if corrected := corrections.for_question(question.name, failed):
+        read = {name for trial in first.failed for name in trial.names}
+        if corrected := corrections.for_question(question.name, failed, read):
             again = self._first_attempt(question, corrected.loaded)
             best = (again, *corrected) if len(again.failed) <= len(first.failed) else best
         # Work that repeats a mistake, and does not read the wrong variable, is past correcting.
@@ -188,11 +193,20 @@ class PlacedGrader:
     def _has_a_wrong_call(self, name: str, attempt: Attempt) -> bool:
         """Return True if a failed check called this function, and the reference differs."""
         checker = self._checker
-        calls = [call for call in telling_calls(attempt.failed) if call.function == name]
+        calls = telling_calls(replace(each, calls=calls_of(name, each.calls)) for each in attempt.failed)
         return not all(
             checker.agree(call, call.outcome, checker.oracle.answer(name, call.args))
             for call in calls
         )
+
+    def _is_marked_by_its_calls(self, name: str, attempt: Attempt, loaded: Loaded) -> bool:
+        """Return True for an answer that is a function or a class, and that a failed check used."""
+        if not self._solutions.is_callable(name):
+            return False
+        uses = (use for use in loaded.places.main if use.statement.is_definition)
+        is_defined = any(name in use.writes for use in uses)
+        is_used = any(name in trial.names for trial in attempt.failed)
+        return (is_defined and is_used) or self._has_a_wrong_call(name, attempt)
 
     def _mark_answer(
         self, question: Question, name: str, attempt: Attempt, loaded: Loaded, search: bool
@@ -200,7 +214,7 @@ class PlacedGrader:
         """Mark one wrong answer as if it were the question's only one, and return the result."""
         self._solutions.move_to(question.name)
         loaded.move_to(question.name)
-        if self._solutions.is_callable(name) and self._has_a_wrong_call(name, attempt):
+        if self._is_marked_by_its_calls(name, attempt, loaded):
             return self._mark_calls(name, attempt, loaded, question.points, search)
         found = VariableExamination(
             loaded, question.name, name, self._right_work(question.name, name)
@@ -209,7 +223,8 @@ class PlacedGrader:
         got = loaded.value_at(question.name, name)
         known = self._solutions.wrong_answers(name) if got.status == "value" else []
         cause = next((cause for value, cause in known if is_equal(got.value, value)), None)
-        verdict = marks.verdict_on_variable(found, cause)
+        readers = (trial for trial in attempt.trials if name in trial.names)
+        verdict = marks.verdict_on_variable(found, cause, passes_half_the_assertions(readers))
         result = self._result(attempt, verdict, question.points)
         error = failed_statement(question.name, name, loaded)
         mended = found.repair and verdict.is_an_answer and not found.repair.edit.is_insertion
@@ -226,16 +241,22 @@ class PlacedGrader:
     ) -> QuestionResult:
         """Return the result of an answer that is a function or a class, from its calls."""
         trials = [
-            replace(trial, calls=[call for call in trial.calls if call.function == name])
+            replace(trial, calls=calls_of(name, trial.calls))
             for trial in attempt.trials
             if name in trial.names
         ]
-        own = FunctionAttempt(trials, function=name)
+        own = FunctionAttempt(trials, displays=self._displays(name), function=name)
         is_shown = search and loaded.reloads_quickly and not loaded.is_corrected
         small = try_small_cases(self._checker, loaded, own, is_hidden=True) if is_shown else []
         return self._mark_function(
             own, diagnose(self._checker, own, loaded if search else None, (), small), points
         )
+
+    def _displays(self, name: str) -> bool:
+        """Return True if the reference's function or class prints or plots."""
+        units = units_of(self._solutions.loaded.program, name, displays=True)
+        shown = (each for unit in units for each in unit.statements if is_display(each))
+        return any(find_all(ast.Call, each) for each in shown)
 
     def _examine_the_reference(self, question: str, name: str) -> RightWork:
         value = self._solutions.value_at(question, name)

@@ -6,7 +6,8 @@ A variable has one value where a function has many inputs, so the first of these
 2. It has the value of a known wrong answer: the share for a slip.
 3. One small edit gives the right value, which could not be hit by luck: a slip, or a convention.
 4. It is the reference's work but for one literal, name or argument: a slip.
-5. It shows work on this question: the partial share, as an estimate.
+5. It shows work on this question: the partial share, as an estimate. If half of the assertions in
+   the course's own checks hold as well: a slip, as an estimate too.
 6. Anything else earns nothing.
 """
 
@@ -16,7 +17,7 @@ from collections.abc import Sequence
 
 from tightbound.core.findings import Cause
 from tightbound.core.repair.edits import AXIS, OPTION, TRANSPOSE, Edit
-from tightbound.grading.rule import Verdict
+from tightbound.grading.rule import PASSES_HALF, Verdict
 from tightbound.grading.variables.examination import VariableExamination
 from tightbound.grading.variables.values import is_guessable
 
@@ -27,8 +28,17 @@ FAILS_ON_A_DETAIL = Verdict(
 )
 
 
-def verdict_on_variable(found: VariableExamination, known: Cause | None) -> Verdict:
+def verdict_on_variable(
+    found: VariableExamination, known: Cause | None, passes_half_the_assertions: bool
+) -> Verdict:
     """Return the verdict on a variable. `known` is the known wrong answer that it equals."""
+    verdict = _for_its_work(found, known)
+    if verdict.level == "partial" and passes_half_the_assertions:
+        return Verdict("slip", f"{verdict.reason}, and {PASSES_HALF}", is_estimate=True)
+    return verdict
+
+
+def _for_its_work(found: VariableExamination, known: Cause | None) -> Verdict:
     own, right = found.operations, found.right.operations
     likeness = found.likeness
     if not (own or likeness.is_one_word_off or likeness.is_close):

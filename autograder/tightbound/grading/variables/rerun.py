@@ -146,7 +146,8 @@ class Rerun:
     def _unit(self, lines: list[str]) -> Unit | None:
         heading = f"def {FUNCTION}({', '.join(self.inputs)}):"
         text = "\n".join([heading, *lines, f" return {self._name}"])
-        units = units_of(Program.of(FUNCTION, text), FUNCTION) if lines else []
+        is_a_plot = bool(self._loaded.places.drawing_of(self._question, [self._name]))
+        units = units_of(Program.of(FUNCTION, text), FUNCTION, displays=is_a_plot) if lines else []
         return units[0] if units else None
 
 
