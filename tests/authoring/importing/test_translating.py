@@ -129,6 +129,31 @@ COME_OVER = {
         "from sklearn.cluster import KMeans\nfit = KMeans(2).fit([[0], [8], [9]])",
         "assert fit.labels_[0] == fit.labels_[1]",
     ),
+    "cloned": (
+        "from sklearn.linear_model import Ridge\nmodel = Ridge(1e-6)",
+        "from sklearn.linear_model import Ridge\nmodel = Ridge(1e6)",
+        "from sklearn.model_selection import cross_val_score\nx = np.arange(8.0)\n"
+        "assert cross_val_score(model, x[:, None], 2 * x, cv=2).min() > 0.99",
+    ),
+    "record": (
+        "import dataclasses\n@dataclasses.dataclass\nclass Egg:\n    grams: int",
+        "class Egg:\n    grams: int",
+        "from dataclasses import fields\nassert [each.name for each in fields(Egg)] == ['grams']",
+    ),
+    "new_object": (
+        "def fresh(rows): return list(rows)",
+        "def fresh(rows): return rows",
+        "rows = [1]\nassert id(fresh(rows)) != id(rows)",
+    ),
+    "temporary": (
+        "def first(path): return open(path).read(1)",
+        "def first(path): return open(path).read(2)",
+        "import os, tempfile\nwith tempfile.TemporaryDirectory() as folder:\n"
+        "    path = os.path.join(folder, 'a.txt')\n"
+        "    with open(path, 'w') as file: file.write('ab')\n    assert first(path) == 'a'\n"
+        "with tempfile.NamedTemporaryFile('w', delete=False) as file: file.write('cd')\n"
+        "assert first(file.name) == 'c'\nos.unlink(file.name)",
+    ),
     "reads": (
         "def length(path): return len(open(path).read())",
         "def length(path): return len(path)",
@@ -194,3 +219,15 @@ def test_the_rest_are_listed_by_cell_and_left_for_staff(course):
     for position, (name, (*_, reason)) in enumerate(LEFT.items(), start=len(COME_OVER)):
         cell = 2 * position + 3
         assert re.search(f"Cell {cell}: The test of {name} .*{reason}.*Staff mark.*import", said)
+
+
+def test_a_path_from_student_code_leads_to_no_file_of_the_grader(tmp_path):
+    victim = tmp_path / "victim.txt"
+    victim.write_text("kept")
+    solution = "def where():\n    ### BEGIN SOLUTION\n    return 'a.txt'\n    ### END SOLUTION"
+    test = "try: open(where(), 'w').close()\nexcept OSError: pass\nopen('b.txt', 'w').close()"
+    master = notebook(answer("a", solution), graded("q", test + "\nassert where() == 'a.txt'"))
+    assignment, _ = imported(tmp_path, master)
+    hostile = {"def where": f"def where(): return {str(victim)!r}"}
+    [result] = results(assignment, filled_in(assignment.notebook.read_text(), hostile))
+    assert victim.read_text() == "kept" and not result.questions["q"].passed

@@ -8,14 +8,13 @@ from typing import Any
 
 from tightbound.authoring.importing.attached_files import AttachedFiles
 from tightbound.authoring.importing.statements import parse_expression
-from tightbound.core.submission.syntax import (
-    called_name,
-)
+from tightbound.core.submission.syntax import called_name
 
 _READER = re.compile(
     r"open|(np|numpy)\.(load|loadtxt|genfromtxt)|(pd|pandas)\.read_\w+|\w+\.imread|Image\.open"
 )
-_OF_THE_FOLDER = {"os.path.exists", "os.path.isfile", "os.path.getsize", "os.remove", "os.listdir"}
+_OF_THE_FOLDER = re.compile(r"os\.(path\.(exists|isfile|getsize)|remove|unlink|listdir)")
+_TEMPORARY = re.compile(r"(tempfile\.)?(mkdtemp|TemporaryDirectory|NamedTemporaryFile)")
 
 
 class FileAccess(ast.NodeTransformer):
@@ -38,8 +37,10 @@ class FileAccess(ast.NodeTransformer):
     def visit_Call(self, node: ast.Call) -> Any:
         self.generic_visit(node)
         function, path = ast.unparse(node.func), _path_in(node.args[0]) if node.args else ""
-        if function in _OF_THE_FOLDER and node.args:
-            code = f"__import__('os').{function.removeprefix('os.')}({{}})"
+        if _TEMPORARY.fullmatch(function):
+            node.func = parse_expression(f"{self._notebook}.{called_name(node)}")
+        if _OF_THE_FOLDER.fullmatch(function) and node.args:
+            code = f"__import__('os').{function.removeprefix('os.')}(_inside({{}}))"
             return self._call(f"{self._notebook}.run", ast.Constant(code), node.args[0])
         if _reads(node) and path in self._attached.hidden and path not in self._passed_on:
             node.args[0] = self._call("str", parse_expression(f"HIDDEN_FILES / {path!r}"))

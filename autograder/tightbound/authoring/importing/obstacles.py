@@ -15,7 +15,8 @@ _RUN_TEXT = set("eval exec compile system popen Popen check_output __import__".s
 _RUN_TEXT |= set("import_module sympify parse_expr simplify lambdify read_pickle".split())
 _WRITE_FILES = set("to_csv to_json save savez savetxt savefig write_text write_bytes".split())
 _CLOCKS = set("time perf_counter process_time monotonic timeit default_timer".split())
-_COMPARE_IDENTITY = {"id", "shares_memory", "may_share_memory", "assertIsNot", "assert_is_not"}
+_COMPARE_IDENTITY = {"id", "assertIsNot", "assert_is_not"}
+_COMPARE_MEMORY = {"shares_memory", "may_share_memory"}
 
 
 class Obstacle(Exception):
@@ -35,6 +36,9 @@ def require_no_obstacle(nodes: list[ast.stmt], students: Collection[str]) -> Non
     theirs = _made_from(everything, students)
     for node in everything:
         match node:
+            case ast.Call(args=arguments) if called_name(node) in _COMPARE_IDENTITY:
+                if all(getattr(each, "id", "") in students for each in arguments[:2]):
+                    raise _identity()
             case ast.Call():
                 _require_sound_call(node, theirs)
             case ast.Compare(ast.Name(one), [ast.Is() | ast.IsNot()], [ast.Name(other)]):
@@ -64,14 +68,14 @@ def _require_sound_call(call: ast.Call, theirs: set[str]) -> None:
             "times the code, so a regrade could give another score",
             "Give it an input that slow code cannot finish within `limits` instead",
         )
-    if name in _COMPARE_IDENTITY and takes_theirs:
+    if name in _COMPARE_MEMORY and takes_theirs:
         raise _identity()
 
 
 def _identity() -> Obstacle:
     return Obstacle(
-        "asks whether two values are one object, and values reach the grader as copies",
-        "Have it change one and look at the other instead",
+        "asks whether two variables are one object or share memory, and each arrives as a copy",
+        "Ask for a function that makes the one from the other, and compare those with `is`",
     )
 
 

@@ -28,7 +28,10 @@ from tightbound.core.submission.syntax import (
 )
 
 _PREDICATE = re.compile(r"is[a-z_]+|all|any|allclose|array_equal|equals|callable|hasattr")
-_ASKING_ABOUT_OBJECTS = {"type", "isinstance", "issubclass", "dir", "vars", "hasattr", "getattr"}
+_ASKING_ABOUT_OBJECTS = re.compile(
+    r"type|isinstance|issubclass|dir|vars|hasattr|getattr|inspect\..*|(\w+\.)*check_is_fitted"
+    r"|(dataclasses\.)?(is_dataclass|fields|asdict|astuple)"
+)
 _STREAMS = re.compile(r"std(out|err)")  # What the student's code prints is printed again here.
 _EQUALITY: dict[type, type] = {ast.Is: ast.Eq, ast.IsNot: ast.NotEq}
 _MAX_QUOTED, _MAX_QUOTED_CONDITION = 200, 300  # Characters in a message: a few lines of a page.
@@ -219,7 +222,7 @@ class _Rewriter(ast.NodeTransformer):
             return ast.Attribute(ast.Name(self._notebook), "rng")
         self.generic_visit(node)
         function, arguments = ast.unparse(node.func), list(map(ast.unparse, node.args))
-        if function in _ASKING_ABOUT_OBJECTS or function.startswith("inspect."):
+        if _ASKING_ABOUT_OBJECTS.fullmatch(function):
             makes_a_class = function == "type" and len(arguments) > 1
             is_simple = arguments and not node.keywords and not makes_a_class
             return self._method("apply", function, *arguments) if is_simple else node

@@ -21,7 +21,14 @@ from tightbound.core.checking.sides import show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
 from tightbound.core.messages.aliases import GRADER, Aliases
-from tightbound.core.messages.handles import Callback, Effects, Opaque, PassedIterator, Proxy, Script
+from tightbound.core.messages.handles import (
+    Callback,
+    Effects,
+    Opaque,
+    PassedIterator,
+    Proxy,
+    Script,
+)
 from tightbound.core.messages.objects import Operation, Passed, defined_as, script_of
 from tightbound.core.messages.remotes import Recorder
 from tightbound.core.running.interpreter import (
@@ -184,6 +191,7 @@ class SideAtAPlace:
 
     def _ask(self, request: Callable[[Session], Outcome], given: Any = None) -> Outcome:
         """Make a request of the session. `given` are a call's own arguments and keywords."""
+        self._trial.requests += 1
         try:
             if (state := global_random_state()) != self._random_state:  # The check set a seed.
                 self._session.seed(state)

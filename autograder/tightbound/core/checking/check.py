@@ -79,6 +79,7 @@ class Trial:
     check: Check
     calls: list[Call] = field(default_factory=list)
     failure: Failure | None = None
+    requests: int = 0  # Those that a notebook's check made of the worker.
     stopped_at: int = 0  # The line of a notebook's check at which it failed.
     names: list[str] = field(default_factory=list)  # The notebook's variables that it has read.
 

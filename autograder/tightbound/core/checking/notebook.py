@@ -6,6 +6,7 @@ import ast
 import contextlib
 import inspect
 import io
+import itertools
 import os
 import random
 import re
@@ -36,6 +37,7 @@ class SubmittedNotebook:
         self._capture = capture
         self._functions: dict[Any, str] = {}  # The name of each that stands for a student's.
         self._objects: dict[str, Any] = {}
+        self._numbers = itertools.count(1)
         self.rng = rng
 
     def __deepcopy__(self, memo: Any) -> SubmittedNotebook:
@@ -90,7 +92,7 @@ class SubmittedNotebook:
             return _ForeignClass(self, target)
         if function is isinstance:
             return _ForeignClass(self, target).is_among(args[0]) or isinstance(target, *args)
-        name = f"__import__({function.__module__!r}).{function.__name__}"
+        name = f"__import__({function.__module__!r}, fromlist=['_']).{function.__name__}"
         return self.run(f"{name}({'{}, ' * (len(args) + 1)})", target, *args)
 
     def pyplot(self, function: str, /, *args: Any, **options: Any) -> Any:
@@ -100,13 +102,32 @@ class SubmittedNotebook:
 
     def open(self, file: Any, mode: str = "r", **options: Any) -> Any:
         """Open a file in the student's folder."""
-        return self.run("open({}, {}, **{})", os.fspath(file), mode, options)
+        return self.run("open(_inside({}), {}, **{})", os.fspath(file), mode, options)
+
+    def mkdtemp(self, *_: Any, **__: Any) -> str:
+        """Make a folder inside the student's, in the place of `tempfile.mkdtemp`."""
+        name = self._temporary_name()
+        self.run("__import__('shutil').rmtree({0}, True) or __import__('os').mkdir({0})", name)
+        return name
+
+    @contextlib.contextmanager
+    def TemporaryDirectory(self, *_: Any, **__: Any) -> Iterator[str]:
+        yield (name := self.mkdtemp())
+        self.run("__import__('shutil').rmtree({}, True)", name)
+
+    def NamedTemporaryFile(self, mode: str = "w+b", *, suffix: str = "", **options: Any) -> Any:
+        """Open a new file in the student's folder, in the place of `tempfile`'s function."""
+        kept = {name: options[name] for name in ("encoding", "newline") if name in options}
+        return self.open(self._temporary_name() + suffix, mode, **kept)
+
+    def _temporary_name(self) -> str:
+        return f"temporary_{next(self._numbers)}"
 
     def fetch(self, file: Any) -> Any:
         """Return a copy of a file in the student's folder. An open file is returned as it is."""
         if not isinstance(file, str | os.PathLike):
             return file
-        return io.BytesIO(self.run("open({}, 'rb').read()", os.fspath(file)))
+        return io.BytesIO(self.run("open(_inside({}), 'rb').read()", os.fspath(file)))
 
     def send(self, name: str, content: bytes) -> None:
         """Put a file into the student's folder."""

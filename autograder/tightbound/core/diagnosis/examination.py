@@ -37,9 +37,10 @@ from tightbound.core.repair.units import Unit, units_of
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.probes import kind_of
 from tightbound.core.running.session import Outcome, Session, Stopped
+from tightbound.core.submission.syntax import plots
 
 _RECHECKS = 3  # Running the real checks is slow, so only so many edits get that far.
-_RUNS_OF_A_CHECK = 300  # Where only the check can tell a repair. Each takes a few milliseconds.
+_REQUESTS = 3_000  # Of the worker, where only a check can tell a repair. About a second's work.
 _DOUBTED_STEPS = 3  # The first value that no solution has may just come from another method.
 # Code that has not ended by then is taken never to end.
 ENDLESS_STEPS = 50_000
@@ -72,7 +73,8 @@ class Examination:
         self.watched = {kind for call in calls for kind in watched_in(call.args)}
         gives_none = any(failure.cause == NO_RETURN for failure in attempt.failures)
         prints_instead = gives_none and bool(attempt.printed)
-        self.displays = attempt.displays or prints_instead or not self.watched.isdisjoint(effects.DISPLAYED)
+        is_watched = not self.watched.isdisjoint(effects.DISPLAYED)
+        self.displays = attempt.displays or prints_instead or is_watched
         self.units = units_of(
             loaded.program, self.function, attempt.replaced, tuple(trusted), self.displays
         )
@@ -106,7 +108,7 @@ class Examination:
                 self._search(is_for_a_line_alone)
             elif self.cases and self.attempt.passes_ordinary_checks:
                 self._search_for_a_guard()
-            if not self.repair and self._check_sees_more_than_results:
+            if not self.repair and self._only_the_check_shows_the_fault:
                 self._search_by_the_check()
 
     @cached_property
@@ -216,31 +218,40 @@ class Examination:
         self.repair = next((g for g in tried if not self._failed_check(g, self.fuel)), None)
 
     @property
-    def _check_sees_more_than_results(self) -> bool:
+    def _only_the_check_shows_the_fault(self) -> bool:
         """True if the failed check may look at what is printed, shared, mocked or kept."""
         trial = self.attempt.failed[0]
-        return bool(trial.names) or trial.check.cause == SHARED
+        is_in_a_result = bool(self.cases) and self.cases_show_each_failure
+        return bool(trial.names and not is_in_a_result) or trial.check.cause == SHARED
 
     def _search_by_the_check(self) -> None:
         """Search for a repair by running the failed check itself, on edits that break no case."""
         check, session = self.attempt.failed[0].check, self._start()
+        self.runner.session = session
+        self._allow_a_search()
         trace = self.tracer.during(
             session, lambda: self.checker.run(check, session, self.loaded, []), self.fuel
         )
         self._values = {each.node: each.value for each in trace.watched} | self._values
         fuel = SLOWER * trace.steps + _SPARE_STEPS_WITH_ARRAYS
         reached = dict.fromkeys(trace.reached, 0.0)
-        edits = itertools.chain(*Candidates(self._scopes(), reached, reached).in_rounds())
+        rounds = Candidates(self._scopes(), reached, reached).in_rounds()
+        edits = (each for each_round in rounds for each in each_round)
         if check.cause == SHARED:
-            edits = itertools.chain(each for each in edits if each.edit.cause == COPY)
-        self.runner.session = self._start()
+            edits = (each for each in edits if each.edit.cause == COPY)
+        if any(plots(unit.node) for unit in self.units):
+            edits = (each for each in itertools.islice(edits, _CANDIDATES_WITH_PLOTS))
         passing = [case for case in self.cases if case.passes]
         harmless = keeping_right(self.checker, self.runner, passing, edits, fuel)
-        for each in itertools.islice(harmless, _RUNS_OF_A_CHECK):
-            [trial] = self._run_edited(each, [check], fuel)
+        requests = rechecks = 0
+        while requests < _REQUESTS and rechecks < _RECHECKS and (each := next(harmless, None)):
+            [trial] = self._run_edited(self.runner.session, each, [check], fuel)
+            requests += 1 + max(trial.requests, len(trial.calls))
+            rechecks += not trial.failure
             if not trial.failure and not self._failed_check(each, fuel):
                 self.repair = each
                 return
+        self.runner.session = self._start()
 
     def _candidate_count(self, scopes: dict[Unit, Scope], is_for_a_line_alone: bool) -> int:
         if effects.FIGURES in self.watched:
@@ -298,8 +309,9 @@ class Examination:
         special = attempt.failed[:1] if attempt.passes_ordinary_checks else []
         checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
         # Integers can be guessed, and a worker that ran the search knows which guess was right.
-        fresh = not any((numbers_in(c.right) % 1).any() for c in self.cases)
-        trials = self._run_edited(repair, checks, _LARGER_CHECKS * fuel, fresh)
+        session = self._start(fresh=not any((numbers_in(c.right) % 1).any() for c in self.cases))
+        trials = self._run_edited(session, repair, checks, _LARGER_CHECKS * fuel)
+        self.runner.session = self._start()
         if trials and trials[-1].failure:
             return trials[-1]
         calls = (call for trial in trials for call in trial.calls)
@@ -307,17 +319,15 @@ class Examination:
         return None
 
     def _run_edited(
-        self, repair: Candidate, checks: Sequence[Check], fuel: int, fresh: bool = False
+        self, session: Session, repair: Candidate, checks: Sequence[Check], fuel: int
     ) -> list[Trial]:
         """Run real checks on the edited code, up to the first that fails."""
-        session = self._start(fresh)
         session.patch([*self.runner.base, *self.runner.patches(repair.patch)], repair.choice, fuel)
         trials: list[Trial] = []
         for check in checks:
             trials.append(self.checker.run(check, session, self.loaded, []))
             if trials[-1].failure:
                 break
-        self.runner.session = self._start()
         return trials
 
 

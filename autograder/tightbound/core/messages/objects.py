@@ -60,6 +60,11 @@ def _exit(target: Any, error: BaseException | None) -> Any:
     return type(target).__exit__(target, error and type(error), error, None)
 
 
+def is_private(attribute: str) -> bool:
+    """Return True if a check may not reach it. scikit-learn needs its own, to clone a model."""
+    return attribute.startswith("_") and not attribute.startswith("__sklearn_")
+
+
 def mapped(function: Callable[[Any], Any], container: Any) -> Any:
     """Return a list, tuple or dict with the function applied to each of its values."""
     if type(container) is dict:

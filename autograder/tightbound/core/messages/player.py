@@ -12,7 +12,15 @@ import numpy as np
 from tightbound.core.messages import arguments, effects, errors, figures, printing, wire
 from tightbound.core.messages.aliases import SharedCall
 from tightbound.core.messages.handles import Callback, Opaque, Script
-from tightbound.core.messages.objects import DRAW, LINEAGE, OPTIONAL_VERBS, RNG, VERBS, Operation
+from tightbound.core.messages.objects import (
+    DRAW,
+    LINEAGE,
+    OPTIONAL_VERBS,
+    RNG,
+    VERBS,
+    Operation,
+    is_private,
+)
 
 
 def _lacking(item: Any) -> str:
@@ -176,7 +184,7 @@ def _attribute(verb: str, target: Any, name: str, *value: Any) -> Any:
     """
     kind = target if isinstance(target, type) else type(target)
     is_a_generator_method = kind.__name__ == "generator" and name in ("send", "close")
-    if name.startswith("_") or (
+    if is_private(name) or (
         kind.__module__ in ("builtins", "functools") and not is_a_generator_method
     ):
         raise AttributeError(f"{name} cannot be reached from a check")

@@ -17,6 +17,7 @@ from tightbound.core.messages.objects import (
     OPTIONAL_VERBS,
     VERBS,
     Operation,
+    is_private,
     mapped,
 )
 
@@ -85,7 +86,7 @@ class Remote(Proxy):
         return self._recorder.with_remotes(self._recorder.do(Operation(verb, args, kwargs)))
 
     def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
+        if is_private(name):
             raise AttributeError(f"a check cannot reach the private name {name}")
         return self._do("getattr", self, name)
 

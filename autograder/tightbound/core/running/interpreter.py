@@ -78,6 +78,7 @@ class Interpreter:
         self._probe: Probe | None = None
         self._answers: dict[bytes, bytes] = {}
         self._swaps = contextlib.ExitStack()  # Undone when the next question begins.
+        self._patching = contextlib.ExitStack()  # Undone then too, or by the next edits.
         self._lasting_swaps = contextlib.ExitStack()
         self._undoing = contextlib.ExitStack()
         self._snapshots = Snapshots(SnapshotPlan())
@@ -167,6 +168,7 @@ class Interpreter:
         return swapped(name, new, self.namespaces)
 
     def begin(self, replaced: dict[str, list[str] | None], position: int | None) -> Reply:
+        self._patching.close()
         self._swaps.close()
         self._snapshots.show(position, self.namespace)
         self._answers, self._callbacks, self._passed, self._player = {}, {}, Passed("own"), None
@@ -209,7 +211,7 @@ class Interpreter:
         except SyntaxError:
             self.namespace.update(values, _set_until_undone=self._set_until_undone)
             return exec(code, self.namespace)
-        return eval(expression, self.namespace | values)
+        return eval(expression, self.namespace | values | {"_inside": _inside_the_folder})
 
     def _set_until_undone(self, module: ModuleType, name: str, value: Any) -> None:
         self._undoing.callback(setattr, module, name, getattr(module, name))
@@ -264,7 +266,7 @@ class Interpreter:
         return "value", None, None
 
     def patch(self, patches: list[Patch], choice: int, fuel: int) -> Reply:
-        self._swaps.enter_context(self._probing(patches, fuel, choice))
+        self._patching.enter_context(self._probing(patches, fuel, choice))
         return "value", None, None
 
     def traced(self) -> Reply:
@@ -307,7 +309,8 @@ class Interpreter:
 
     @contextlib.contextmanager
     def _probing(self, patches: list[Patch], fuel: int, choice: int = 0) -> Iterator[Probe]:
-        self._player = None
+        self._patching.close()
+        self._player = self._checks_player = None
         probe = self._probe = Probe(self.namespaces, self._homes, fuel)
         try:
             with probe.installed(), probe.patched(patches, choice), _nothing_strict():
@@ -363,6 +366,16 @@ class Interpreter:
             raise
         except BaseException as error:
             return "raised", Raised.of(error, self.files), None
+
+
+def _inside_the_folder(path: str) -> str:
+    """Return a path, or raise PermissionError if it leads out of the working folder.
+
+    A path may come from student code, and a check's operations may be repeated on the reference.
+    """
+    if not Path(path).resolve().is_relative_to(Path.cwd().resolve()):
+        raise PermissionError(f"{path} is outside the notebook's folder")
+    return path
 
 
 def _entries_in(value: Any) -> int:

@@ -216,7 +216,7 @@ class Session(ABC):
         return self._ask("call_strictly", name, args, demand)
 
     def patch(self, patches: Sequence[Patch], choice: int, fuel: int) -> None:
-        """Replace the student's definitions with edited ones, until the next question."""
+        """Replace the student's definitions with edited ones, until other edits are run."""
         self._ask("patch", patches, choice, fuel)
 
     def trace(

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from tightbound.core.submission.parsing import PARSE_ERRORS
 from tightbound.core.submission.reach import reach
 from tightbound.core.submission.statements import DEFINITIONS, Statement
-from tightbound.core.submission.syntax import find_all, mutated_by, names_in, root_name
+from tightbound.core.submission.syntax import mutated_by, names_in, root_name
 
 # Any other function that is called for its effect alone may change its arguments.
 _SHOWS_ONLY = frozenset("print display help type len repr".split())
@@ -32,12 +32,6 @@ class DataUse:
     def writes(self) -> frozenset[str]:
         """The variables that the statement assigns, or changes in place."""
         return self.statement.binds | self.changes
-
-    @property
-    def plots(self) -> bool:
-        """True if the statement uses pyplot, seaborn or a table's `plot`."""
-        methods = (each.attr for each in find_all(ast.Attribute, self.node)) if self.node else ()
-        return not self.reads.isdisjoint(["plt", "sns"]) or "plot" in methods
 
     @property
     def replaces(self) -> frozenset[str]:

@@ -23,7 +23,7 @@ from tightbound.core.submission.magics import RUN
 from tightbound.core.submission.program import Program
 from tightbound.core.submission.reach import reach
 from tightbound.core.submission.statements import main_block
-from tightbound.core.submission.syntax import find_all
+from tightbound.core.submission.syntax import find_all, plots
 
 MARK = "# Graded here: "
 _CELL_LINE = re.compile(r"# ?(%%|In\[)")
@@ -201,7 +201,7 @@ class Places:
         stretch = self._stretch(question)
         uses = (self.main[position] for position in stretch)
         makers = (u for u in uses if not u.statement.is_definition and u.writes.intersection(names))
-        return stretch if any(use.plots for use in makers) else range(0)
+        return stretch if any(use.node and plots(use.node) for use in makers) else range(0)
 
     def _stretch(self, question: str) -> range:
         """Return the positions from the place of the question above to this one's."""

@@ -30,6 +30,12 @@ def names_in(tree: ast.AST) -> set[str]:
     return {name.id for name in find_all(ast.Name, tree)}
 
 
+def plots(tree: ast.AST) -> bool:
+    """Return True if code uses pyplot, seaborn, axes named `ax` or a table's `plot`."""
+    methods = (each.attr for each in find_all(ast.Attribute, tree))
+    return not names_in(tree).isdisjoint(["plt", "sns", "ax", "axes"]) or "plot" in methods
+
+
 def declared_global(tree: ast.AST) -> set[str]:
     """Return the names that the `global` statements in a syntax tree list."""
     return {name for statement in find_all(ast.Global, tree) for name in statement.names}

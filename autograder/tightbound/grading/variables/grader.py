@@ -193,7 +193,7 @@ class PlacedGrader:
     def _has_a_wrong_call(self, name: str, attempt: Attempt) -> bool:
         """Return True if a failed check called this function, and the reference differs."""
         checker = self._checker
-        calls = telling_calls(replace(each, calls=calls_of(name, each.calls)) for each in attempt.failed)
+        calls = calls_of(name, telling_calls(attempt.failed))
         return not all(
             checker.agree(call, call.outcome, checker.oracle.answer(name, call.args))
             for call in calls
