@@ -2,6 +2,7 @@
 
 REPLY = b"="
 CALLBACK = b"?"  # A call of the reference, or of a function that was passed as an argument.
+REQUEST = b"+"  # From a function that was passed in, and that calls student code in its turn.
 STATEMENT = b">"  # The worker starts the top-level statement with this index.
 READY = b"!"  # Sent before any student code is loaded. It holds a fault, or nothing.
 HEADER = 5

@@ -21,7 +21,7 @@ from tightbound.sandbox import frames
 from tightbound.sandbox.launcher import WarmParent
 from tightbound.sandbox.meter import TICK_SECONDS, Meter
 
-_MAX_NESTING = 10
+_MAX_NESTING = 40  # Calls to and fro, as where a test spies on a recursive function.
 _REMEMBERED_BYTES = 16 * 2**20
 
 
@@ -127,7 +127,7 @@ class WorkerSession(Session):
         return int(status)
 
     def _exchange(self, request: bytes) -> bytearray:
-        return self._converse(frames.REPLY, request)
+        return self._converse(frames.REQUEST if self._depth else frames.REPLY, request)
 
     def _ask_back(self, message: bytes) -> bytearray:
         return self._converse(frames.CALLBACK, message)

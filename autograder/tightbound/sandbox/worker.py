@@ -73,7 +73,7 @@ class _Pipe:
         self.descriptor = descriptor
         self.reader = open(descriptor, "rb", closefd=False)  # noqa: SIM115
         self.lock = threading.RLock()
-        self.serve: Callable[[bytes], bytes] = bytes
+        self.answering: dict[bytes, Callable[[bytes], bytes]] = {}  # By the kind of frame.
 
     def send(self, kind: bytes, message: bytes) -> None:
         rest = memoryview(frames.frame(kind, message))
@@ -85,7 +85,7 @@ class _Pipe:
             message = self.reader.read(frames.length(header))
             if header[:1] == frames.REPLY:
                 return message
-            self.send(frames.REPLY, self.serve(message))
+            self.send(frames.REPLY, self.answering[header[:1]](message))
         raise EOFError
 
     def ask(self, message: bytes) -> bytes:
@@ -109,7 +109,7 @@ def live(descriptor: int, confinement: Confinement) -> NoReturn:
         pipe.send(frames.READY, b"")
         interpreter = Interpreter(pipe.ask, pipe.report_statement)
         interpreter.forbid_writing = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
-        pipe.serve = interpreter.serve
+        pipe.answering = {frames.CALLBACK: interpreter.serve, frames.REQUEST: interpreter.answer}
         while True:
             pipe.send(frames.REPLY, interpreter.answer(pipe.receive()))
     finally:

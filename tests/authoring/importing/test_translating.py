@@ -154,6 +154,26 @@ COME_OVER = {
         "with tempfile.NamedTemporaryFile('w', delete=False) as file: file.write('cd')\n"
         "assert first(file.name) == 'c'\nos.unlink(file.name)",
     ),
+    "spied_on": (
+        "def half(x): return x / 2\ndef quarter(x): return half(half(x))",
+        "def half(x): return x / 2\ndef quarter(x): return x / 4",
+        "real, calls = half, []\ndef half(x):\n    calls.append(x)\n    return real(x)\n"
+        "assert quarter(8) == 2 and calls == [8, 4]\nhalf = real\n"
+        "assert quarter(4) == 1 and len(calls) == 2",
+    ),
+    "recursive": (
+        "def steps(n): return n and 1 + steps(n - 1)",
+        "def steps(n): return n",
+        "from unittest import mock\nwith mock.patch('__main__.steps', wraps=steps) as spy:\n"
+        "    assert steps(4) == 4\nassert spy.call_count >= 4",
+    ),
+    "swapped": (
+        "def rate(): return 2\ndef cost(n): return n * rate()",
+        "def rate(): return 2\ndef cost(n): return n * 2",
+        "from unittest.mock import patch\n"
+        "with patch.dict(globals(), {'rate': lambda: 5}): assert cost(2) == 10\n"
+        "assert cost(2) == 4",
+    ),
     "reads": (
         "def length(path): return len(open(path).read())",
         "def length(path): return len(path)",

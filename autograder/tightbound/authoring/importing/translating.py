@@ -235,6 +235,8 @@ class _Rewriter(ast.NodeTransformer):
         self, call: ast.Call, function: str, arguments: list[str]
     ) -> ast.expr | None:
         """Redirect a `mock.patch` call to the student's process. Return None for other calls."""
+        if function.endswith("patch.dict") and arguments[:1] == [self._notebook]:
+            return self._method("patched", *arguments[1:], *map(ast.unparse, call.keywords))
         patch = re.fullmatch(r"((?:[\w.]*mock\.)?patch)(\.object)?", function)
         if not patch or not arguments or _STREAMS.search("".join(arguments[:2])):
             return None

@@ -50,18 +50,47 @@ class SubmittedNotebook:
     def __getitem__(self, name: str) -> Any:
         value = getattr(self._student, name)
         if isinstance(value, FunctionType):
-            self._functions[value] = name
-        elif isinstance(value, Proxy):
+            return self._following(name, value)
+        if isinstance(value, Proxy):
             self._objects[name] = value
         return value
 
+    def _following(self, name: str, function: Callable[..., Any]) -> Callable[..., Any]:
+        """Return a student's function, which stays theirs if the test gives its name to another."""
+
+        def own(*args: Any, **kwargs: Any) -> Any:
+            now = self._functions[own]
+            return (function if now == name else getattr(self._student, now))(*args, **kwargs)
+
+        own.__name__ = own.__qualname__ = name
+        self._functions[own] = name
+        return own
+
+    def set_aside(self, name: str) -> None:
+        """Keep the student's function of this name, if the test holds it, under another name."""
+        if name in self._functions.values():
+            kept = f"_own_{name}_{next(self._numbers)}"
+            self.run(f"{kept} = {name}")
+            self._functions |= {f: kept for f, known in self._functions.items() if known == name}
+
+    @contextlib.contextmanager
+    def patched(self, values: Any = (), **more: Any) -> Iterator[None]:
+        """Give some names other values within a block, as `patch.dict(globals(), ...)` does."""
+        module, values = self.module("__main__"), dict(values, **more)
+        with contextlib.ExitStack() as undo:
+            for name, value in values.items():
+                setattr(module, name, value)
+                undo.callback(delattr, module, name)
+            yield
+
     def __setitem__(self, name: str, value: Any) -> None:
         """Set a name for the student's functions to read, until the check ends."""
+        self.set_aside(name)
         self.run(f"{name} = {{}}", value)
 
     def __delitem__(self, name: str) -> None:
-        self.run(f"_deleted_{name} = {name}; del {name}")
-        self._functions |= {f: f"_deleted_{n}" for f, n in self._functions.items() if n == name}
+        self.set_aside(name)
+        self.run(f"del {name}")
 
     def get(self, name: str, default: Any = None) -> Any:
         return self[name] if self.__contains__(name) else default
@@ -241,6 +270,8 @@ class _StudentsModule:
         vars(self).update(_notebook=notebook, _name=name)
 
     def __setattr__(self, name: str, value: Any) -> None:
+        if not self._module:
+            self._notebook.set_aside(name)
         self._notebook.run(f"_before_{name} = {self._place(name)}; {self._set(name, '{}')}", value)
 
     def __delattr__(self, name: str) -> None:

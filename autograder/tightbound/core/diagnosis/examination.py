@@ -16,7 +16,7 @@ from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
 from tightbound.core.diagnosis.cases import CaseRunner, size_of
 from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.findings import SHARED
-from tightbound.core.messages import effects
+from tightbound.core.messages import effects, figures
 from tightbound.core.messages.objects import script_in, watched_in
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
 from tightbound.core.repair.edits import CALL, COPY, GUARD
@@ -109,7 +109,9 @@ class Examination:
             elif self.cases and self.attempt.passes_ordinary_checks:
                 self._search_for_a_guard()
             if not self.repair and self._only_the_check_shows_the_fault:
-                self._search_by_the_check()
+                # A check of a plot has the reference draw too, and those figures would pile up.
+                with figures.collected() if self._plots else contextlib.nullcontext():
+                    self._search_by_the_check()
 
     @cached_property
     def operations(self) -> list[str]:
@@ -224,6 +226,10 @@ class Examination:
         is_in_a_result = bool(self.cases) and self.cases_show_each_failure
         return bool(trial.names and not is_in_a_result) or trial.check.cause == SHARED
 
+    @property
+    def _plots(self) -> bool:
+        return any(plots(unit.node) for unit in self.units)
+
     def _search_by_the_check(self) -> None:
         """Search for a repair by running the failed check itself, on edits that break no case."""
         check, session = self.attempt.failed[0].check, self._start()
@@ -239,7 +245,7 @@ class Examination:
         edits = (each for each_round in rounds for each in each_round)
         if check.cause == SHARED:
             edits = (each for each in edits if each.edit.cause == COPY)
-        if any(plots(unit.node) for unit in self.units):
+        if self._plots:
             edits = (each for each in itertools.islice(edits, _CANDIDATES_WITH_PLOTS))
         passing = [case for case in self.cases if case.passes]
         harmless = keeping_right(self.checker, self.runner, passing, edits, fuel)

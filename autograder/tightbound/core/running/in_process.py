@@ -105,6 +105,8 @@ class LocalSession(Session):
         return self.spent() > self._limit or time.monotonic() > self._waits_until
 
     def _exchange(self, request: bytes) -> bytes:
+        if self._running_since:  # A function that was passed in calls the code in its turn.
+            return self.interpreter.answer(request)
         home, self._running_since = os.getcwd(), time.process_time()
         self._waits_until = time.monotonic() + _WAIT_FACTOR * self._seconds
         try:

@@ -343,7 +343,11 @@ class Interpreter:
         """Call a function that a check passed in, at the cost in steps that the trip is worth."""
         if self._probe:
             self._probe.steps += _STEPS_OF_A_STAND_IN
-        return self._ask(message)
+        shared = self._shared
+        try:
+            return self._ask(message)
+        finally:
+            self._shared = shared  # The function may have made requests of its own.
 
     def _play(self, name: str, script: Script) -> tuple[Any, list[int]]:
         self._player = self._player or Player(self.namespace)

@@ -32,8 +32,9 @@ def names_in(tree: ast.AST) -> set[str]:
 
 def plots(tree: ast.AST) -> bool:
     """Return True if code uses pyplot, seaborn, axes named `ax` or a table's `plot`."""
+    owners = {root_name(each.func) for each in find_all(ast.Call, tree)}
     methods = (each.attr for each in find_all(ast.Attribute, tree))
-    return not names_in(tree).isdisjoint(["plt", "sns", "ax", "axes"]) or "plot" in methods
+    return not owners.isdisjoint(["plt", "sns", "ax", "axes"]) or "plot" in methods
 
 
 def declared_global(tree: ast.AST) -> set[str]:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from tightbound.core.loading.snapshots import Correction
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.submission.places import Places
+from tightbound.core.submission.syntax import find_all, root_name
 from tightbound.grading.solutions import Solutions
 from tightbound.grading.variables.values import is_guessable, is_plain_data
 
@@ -112,9 +115,15 @@ class Corrections:
         solutions = self._solutions
         if is_plain_data(value := solutions.value_at(question, name)):
             yield Correction(position, name, value)
-        elif solutions.is_final_definition(question, name):
+        elif solutions.is_final_definition(question, name) and name not in self._base_classes:
             parameters = None if solutions.is_class(name) else list(solutions.parameters(name))
             yield Correction(position, name, parameters, is_callable=True)
+
+    @cached_property
+    def _base_classes(self) -> set[str]:
+        """The names that the student's classes inherit from. None can inherit from a stand-in."""
+        nodes = (use.node for use in self._loaded.places.main if use.node)
+        return {root_name(base) for each in find_all(ast.ClassDef, *nodes) for base in each.bases}
 
     def _load(self, corrections: list[Correction]) -> Loaded:
         key = [(each.position, each.name) for each in corrections]

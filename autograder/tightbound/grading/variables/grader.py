@@ -28,12 +28,14 @@ from tightbound.grading.solutions import Solutions
 from tightbound.grading.variables import marks
 from tightbound.grading.variables.corrections import Carried, Corrections
 from tightbound.grading.variables.examination import RightWork, VariableExamination
+from tightbound.grading.variables.likeness import Wording
 from tightbound.grading.variables.rerun import Rerun
 from tightbound.grading.variables.values import is_equal, is_guessable, is_plain_data
 from tightbound.result import QuestionResult
 
 MarkFunction = Callable[[Attempt, Diagnosis, float], QuestionResult]
 _MOST_LINES = 2
+_A_GUESS = "No points, because it is typed in, could be a guess, and has no work beside it."
 
 
 @dataclass
@@ -156,10 +158,11 @@ class PlacedGrader:
         if self._solutions.assignment.course.settings.credit:
             count = len(right) + len(wrong) if wrong else 1
             earned = sum(Fraction(str(part.score)) for part in parts)
-            earned += Fraction(str(question.points)) * (len(right) if wrong else 0)
+            is_luck = not earned and all(self._is_a_guess(question.name, n, loaded) for n in right)
+            earned += Fraction(str(question.points)) * (len(right) if wrong and not is_luck else 0)
             result.score = scoring.score(1, earned / count)
             reasons = [f"{name}: {part.credit}" for name, part in zip(wrong, parts, strict=False)]
-            reasons += [f"{name}: right." for name in right]
+            reasons += [f"{name}: {_A_GUESS if is_luck else 'right.'}" for name in right]
             result.credit = " ".join(reasons) if count > 1 else parts[0].credit
             result.is_estimate = any(part.is_estimate for part in parts)
         causes = [*(c for part in parts for c in part.causes), *stated_diagnosis(attempt).causes]
@@ -167,6 +170,12 @@ class PlacedGrader:
         result.lines = list(dict.fromkeys(x for part in parts for x in part.lines))[:_MOST_LINES]
         result.small_case = next(filter(None, (part.small_case for part in parts)), None)
         return result
+
+    def _is_a_guess(self, question: str, name: str, loaded: Loaded) -> bool:
+        """Return True for a typed value such as 3 or False, where the reference works it out."""
+        right = self._right_work(question, name)
+        is_typed = not Wording(loaded.places, question, name).is_worked_out
+        return is_typed and right.wording.is_worked_out and is_guessable(right.value)
 
     def _sort_answers(
         self, question: str, attempt: Attempt, loaded: Loaded
