@@ -9,7 +9,7 @@ from tightbound.core.checking.check import Call, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.diagnosis.calls import calls_never_made, is_random, telling_calls
 from tightbound.core.messages import wire
-from tightbound.core.messages.objects import is_drawn, with_draws
+from tightbound.core.messages.objects import is_drawn, script_in, with_draws
 from tightbound.core.repair.patch_runner import PatchRunner
 from tightbound.core.repair.search import Case
 from tightbound.core.running.session import Outcome
@@ -82,6 +82,14 @@ class CaseRunner:
                 if cut(times // 2).passes == cut(times).passes == case.passes:
                     return cut(times)
         return case
+
+
+def continues(case: Case, earlier: Case) -> bool:
+    """Return True if a case does all that an earlier one does with an object, and then more."""
+    long, short = (script_in(each.call.args) for each in (case, earlier))
+    if not long or not short or len(long.operations) <= len(short.operations):
+        return False
+    return long.operations[: len(short.operations)] == short.operations
 
 
 def size_of(case: Case) -> int:

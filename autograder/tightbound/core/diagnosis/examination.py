@@ -6,6 +6,7 @@ import ast
 import contextlib
 import itertools
 import math
+import sys
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -13,7 +14,7 @@ from tightbound.core.checking.check import Attempt, Check, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
-from tightbound.core.diagnosis.cases import CaseRunner, size_of
+from tightbound.core.diagnosis.cases import CaseRunner, continues, size_of
 from tightbound.core.diagnosis.operations import operations_in
 from tightbound.core.findings import SHARED
 from tightbound.core.messages import effects, figures
@@ -110,7 +111,8 @@ class Examination:
                 self._search_for_a_guard()
             if not self.repair and self._only_the_check_shows_the_fault:
                 # A check of a plot has the reference draw too, and those figures would pile up.
-                with figures.collected() if self._plots else contextlib.nullcontext():
+                may_draw = self._plots and "matplotlib.pyplot" in sys.modules
+                with figures.collected() if may_draw else contextlib.nullcontext():
                     self._search_by_the_check()
 
     @cached_property
@@ -169,7 +171,14 @@ class Examination:
         traces = [self.tracer.run(session, self.function, c.call.args, self.fuel) for c in cases]
         right_numbers = self.checker.oracle.steps(self.function, cases[0].call.args)
         self.steps = Steps(traces[0], right_numbers)
-        self.spectrum = _ochiai(traces, [case.passes for case in cases])
+        # Once an object is spoilt, whatever is done with it afterwards fails too.
+        failing = [case for case in self.all_cases if not case.passes]
+        runs = [
+            (trace, case.passes)
+            for trace, case in zip(traces, cases, strict=True)
+            if case is cases[0] or not any(continues(case, each) for each in failing)
+        ]
+        self.spectrum = _ochiai(*zip(*runs, strict=True))
         self._values = {w.node: w.value for trace in traces[::-1] for w in trace.watched}
 
     def _search(self, is_for_a_line_alone: bool) -> None:
