@@ -23,7 +23,7 @@ from tightbound.core.running.session import Outcome, Stopped, unpacked
 from tightbound.core.submission.syntax import called_name
 from tightbound.grading.variables.likeness import Likeness, Wording
 from tightbound.grading.variables.rerun import FUNCTION, Noted, Rerun
-from tightbound.grading.variables.values import is_equal, is_guessable, is_plain_data
+from tightbound.grading.variables.values import has_the_entries_of, is_equal, is_guessable, is_plain_data
 
 _CANDIDATES = 400
 _ENTRIES_SEARCHED = 10_000_000  # Each candidate copies the inputs, so large ones allow fewer.
@@ -40,6 +40,8 @@ class RightWork:
         self.value = value
         rerun = Rerun(reference, question, name)
         self.operations = rerun.own_operations
+        given = (reference.value_at(question, each).value for each in rerun.inputs)
+        self.only_rearranges = any(has_the_entries_of(each, value) for each in given)
         self.wording = Wording(reference.places, question, name)
         self.variables = rerun.values_of_variables() if rerun.unit else []
         met = [*self.variables, *(rerun.values_of_expressions() if rerun.unit else [])]
@@ -53,6 +55,7 @@ class VariableExamination:
         self.right = right
         self.repair: Candidate | None = None
         self._loaded = loaded
+        self._value = loaded.value_at(question, name).value
         self._rerun = Rerun(loaded, question, name)
         self._noted: list[Noted] = []
         self.operations = self._rerun.own_operations
@@ -72,6 +75,11 @@ class VariableExamination:
                     and not is_guessable(self.right.value)
                 ):
                     self.repair = self._search()
+
+    @property
+    def is_off_by_its_layout(self) -> bool:
+        """True if the value has the right entries in another order or form, as no input has."""
+        return not self.right.only_rearranges and has_the_entries_of(self._value, self.right.value)
 
     @property
     def has_a_right_step(self) -> bool:

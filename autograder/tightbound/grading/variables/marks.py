@@ -4,11 +4,12 @@ A variable has one value where a function has many inputs, so the first of these
 
 1. It works nothing out, as a typed number does not, and is unlike the reference's work: nothing.
 2. It has the value of a known wrong answer: the share for a slip.
-3. One small edit gives the right value, which could not be hit by luck: a slip, or a convention.
-4. It is the reference's work but for one literal, name or argument: a slip.
-5. It shows work on this question: the partial share, as an estimate. If half of the assertions in
+3. It holds the right entries in another order or form: convention, as an estimate.
+4. One small edit gives the right value, which could not be hit by luck: a slip, or a convention.
+5. It is the reference's work but for one literal, name or argument: a slip.
+6. It shows work on this question: the partial share, as an estimate. If half of the assertions in
    the course's own checks hold as well: a slip, as an estimate too.
-6. Anything else earns nothing.
+7. Anything else earns nothing.
 """
 
 from __future__ import annotations
@@ -45,6 +46,8 @@ def _for_its_work(found: VariableExamination, known: Cause | None) -> Verdict:
         return NO_WORK
     if known:
         return Verdict("slip", "it is the value that a known mistake gives")
+    if own and found.is_off_by_its_layout:
+        return Verdict("convention", "it is right but for its order, labels or type", True)
     # One operation is one edit away from too many answers, unless it is the right operation.
     edit = found.repair.edit if found.repair else None
     if edit and (len(own) > 1 or set(own) == set(right) or _keeps_the_operation(edit)):

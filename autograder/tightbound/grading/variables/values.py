@@ -11,7 +11,9 @@ from tightbound.core.checking.at_a_place import require_equal
 from tightbound.core.checking.containers import leaves
 from tightbound.core.findings import Failure
 from tightbound.core.messages import wire
+from tightbound.core.messages.dataframes import is_table
 from tightbound.core.messages.handles import Opaque
+from tightbound.grading.derived.partly_right import has_the_rows_of
 
 _FEW_ENTRIES = 3  # So few small numbers, words or truth values can be hit by luck.
 _SMALL_NUMBER = 100
@@ -28,6 +30,18 @@ def is_equal(got: Any, right: Any) -> bool:
         require_equal(got, right, "")
         return True
     return False
+
+
+def has_the_entries_of(got: Any, right: Any) -> bool:
+    """Return True if a value holds just what a table or list does, in another order or form."""
+    if isinstance(got, (set, frozenset)) and isinstance(right, list):
+        return len(got) == len(right) and is_equal(sorted(got, key=str), sorted(right, key=str))
+    if not is_table(right):
+        return False
+    if isinstance(got, dict) and right.ndim == 1:
+        return is_equal(got, right.to_dict())
+    may_be_turned = is_table(got) and got.shape == right.shape[::-1]
+    return has_the_rows_of(got, right) or (may_be_turned and has_the_rows_of(got.T, right))
 
 
 def is_guessable(value: Any) -> bool:
