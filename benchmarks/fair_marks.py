@@ -68,7 +68,7 @@ def graded(assignments: Sequence[Assignment], folder: Path) -> Graded:
 
 
 def is_located(answer: Labelled, result: QuestionResult) -> bool:
-    return any(line.line in answer.faulty_lines for line in result.lines)
+    return any(map(answer.is_faulty_at, result.lines))
 
 
 def report(title: str, pairs: Graded) -> None:
@@ -88,7 +88,7 @@ def report(title: str, pairs: Graded) -> None:
     count("marks that are estimates", [result.is_estimate for _, result in attempts])
     count("a faulty line is shown", [is_located(*pair) for pair in attempts])
     count("the same, where one line is faulty", [is_located(*pair) for pair in one_line])
-    shown = [line.line in a.faulty_lines for a, r in pairs if a.share < 1 for line in r.lines]
+    shown = [a.is_faulty_at(line) for a, r in pairs if a.share < 1 for line in r.lines]
     count("lines shown that are faulty", shown)
     count("a cause is named", [bool(result.causes) for _, result in attempts])
     count("a small case is shown", [bool(result.small_case) for _, result in attempts])

@@ -11,10 +11,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tightbound.core.findings import Line
 from tightbound.course.files import Assignment
 
 ANSWERS = Path(__file__).with_name("answers")
-_MARK = "# FAULT"
+FAULT = "# FAULT"
+_ENOUGH_TO_TELL = 10  # Characters, by which a line of another cell differs. A long line is cut.
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,11 @@ class Labelled:
 
     @property
     def faulty_lines(self) -> set[int]:
-        return {number for number, line in enumerate(self.code.split("\n"), 1) if _MARK in line}
+        return {number for number, line in enumerate(self.code.split("\n"), 1) if FAULT in line}
+
+    def is_faulty_at(self, line: Line) -> bool:
+        """Return True if a line that a student is shown is one of this answer's faulty ones."""
+        return line.line in self.faulty_lines and line.code[:_ENOUGH_TO_TELL] in self.code
 
 
 def answers_to(homework: str, folder: Path = ANSWERS) -> list[Labelled]:
@@ -41,4 +47,4 @@ def submission(assignment: Assignment, *answers: Labelled) -> str:
     tree.body = [node for node in tree.body if getattr(node, "name", "") not in names]
     # The reference's helpers get other names, so that they replace none of the answers' own.
     rest = re.sub(r"\b_(?=[a-z]\w*\()", "_reference_", ast.unparse(tree))
-    return "\n".join([*(answer.code.replace(_MARK, "") for answer in answers), rest])
+    return "\n".join([*(answer.code.replace(FAULT, "") for answer in answers), rest])

@@ -208,6 +208,21 @@ def test_verify_proves_variables(hw):
     assert problems(hw.assignment) == ""
 
 
+def test_a_table_in_another_order_earns_a_convention_unless_ordering_is_the_task(homework_of):
+    reference = """\
+        import pandas as pd
+        sales = pd.DataFrame({"shop": list("baba"), "price": [7.1, 3.4, 5.5, 1.2]})
+        totals = sales.groupby("shop")["price"].sum()  # SOLUTION
+        ranked = sales.sort_values("price")  # SOLUTION
+        """
+    hw = homework_of(reference, {"totals": 4, "ranked": 4})
+    right = hw.assignment.reference.read_text()
+    unsorted = right.replace('"shop")', '"shop", sort=False)')
+    unsorted = unsorted.replace('sort_values("price")', "copy()")
+    assert hw.scores(unsorted) == {"totals": 3, "ranked": 0}
+    assert hw.scores(right.replace(".sum()", ".sum().to_dict()"))["totals"] == 3
+
+
 def test_tables_and_functions_among_variables(homework_of):
     reference = """\
         import pandas as pd

@@ -25,7 +25,7 @@ from tightbound.core.checking.plot_choices import with_free_choices_of
 from tightbound.core.checking.sides import ReferenceSide, StudentSide, fresh
 from tightbound.core.checking.tiny_values import RoundingErrors
 from tightbound.core.findings import Cause, Failure
-from tightbound.core.messages.objects import is_drawn, script_in
+from tightbound.core.messages.objects import is_drawn, last_operation, script_in
 from tightbound.core.running.in_process import within
 from tightbound.core.running.interpreter import OutOfTime
 from tightbound.core.running.loaded import Loaded
@@ -175,6 +175,7 @@ class Checker:
             trial.failure = trial.failure or failure_from(error)
             trial.stopped_at = check.line_in(error)
             trial.failure.__traceback__ = trial.failure.__context__ = None
+            _drop_descriptions(trial.calls)
         return trial
 
     def forget_objects(self) -> None:
@@ -271,3 +272,9 @@ class Checker:
         cut_short = (each.failure for each in trials if each.failure)
         trial.failure = next((f for f in cut_short if f.rung in ("stopped", "unwritten")), None)
         return trial
+
+
+def _drop_descriptions(calls: list[Call]) -> None:
+    """Remove the last calls of `repr`, by which pytest describes a failed assertion's objects."""
+    while calls and getattr(last_operation(calls[-1].args), "verb", "") == "repr":
+        calls.pop()

@@ -230,10 +230,17 @@ class Examination:
 
     @property
     def _only_the_check_shows_the_fault(self) -> bool:
-        """True if the failed check may look at what is printed, shared, mocked or kept."""
+        """True if a check may have failed on what is printed, shared or mocked, and not a result.
+
+        A notebook's check that gets past a result which is not the reference's allows several.
+        """
         trial = self.attempt.failed[0]
-        is_in_a_result = bool(self.cases) and self.cases_show_each_failure
-        return bool(trial.names and not is_in_a_result) or trial.check.cause == SHARED
+        if not trial.names:
+            return trial.check.cause == SHARED
+        outcomes = {id(call.outcome) for call in trial.calls}
+        made = [case.passes for case in self.all_cases if id(case.call.outcome) in outcomes]
+        is_in_its_last_result = made[-1:] == [False] and all(made[:-1])
+        return not (is_in_its_last_result and self.cases_show_each_failure)
 
     @property
     def _plots(self) -> bool:

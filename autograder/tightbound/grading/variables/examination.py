@@ -23,7 +23,12 @@ from tightbound.core.running.session import Outcome, Stopped, unpacked
 from tightbound.core.submission.syntax import called_name
 from tightbound.grading.variables.likeness import Likeness, Wording
 from tightbound.grading.variables.rerun import FUNCTION, Noted, Rerun
-from tightbound.grading.variables.values import has_the_entries_of, is_equal, is_guessable, is_plain_data
+from tightbound.grading.variables.values import (
+    has_the_entries_of,
+    is_equal,
+    is_guessable,
+    is_plain_data,
+)
 
 _CANDIDATES = 400
 _ENTRIES_SEARCHED = 10_000_000  # Each candidate copies the inputs, so large ones allow fewer.

@@ -1,0 +1,129 @@
+"""Wrong answers to a master's own tests are marked by the rule, whatever those tests look at."""
+
+import pytest
+
+from authoring.importing.masters import answer, code, filled_in, graded, imported, notebook, results
+
+GIVEN = "import contextlib, io\nimport matplotlib.pyplot as plt\nimport numpy as np\n"
+GIVEN += "from unittest.mock import patch\nheights = np.array([1.51, 1.72, 1.64, 1.93, 1.85])"
+# By question: the solution, the visible test and the hidden one.
+QUESTIONS = {
+    "clamp": (
+        "def clamp(values, top):\n    return [min(value, top) for value in values]",
+        "assert clamp([1, 7, 3, 9, 4], 5) == [1, 5, 3, 5, 4]\n"
+        "assert clamp([8, 2, 6, 11, 0], 6) == [6, 2, 6, 6, 0]",
+        "given = [4, 12, 7]\nassert clamp(given, 8) == [4, 8, 7] and given == [4, 12, 7]",
+    ),
+    "scale": (
+        "def scale(x, by=2, shift=0):\n    return np.sqrt(x) * by + shift",
+        "assert np.isclose(scale(x=2.0, shift=1), 3.828427)",
+        "assert np.isclose(scale(x=7.0, by=3, shift=0.5), 8.437254)",
+    ),
+    "ask": (
+        "def ask(top):\n    while int(text := input()) > top:\n        print('Too big')\n"
+        "    return int(text)",
+        "with patch('builtins.input', side_effect=['3']): assert ask(5) == 3",
+        "with patch('builtins.input', side_effect=['9', '5']): assert ask(5) == 5",
+    ),
+    "Team": (
+        "class Team:\n    def __init__(self, names):\n        self.names = list(names)\n"
+        "    def add(self, name):\n        self.names.append(name.title())",
+        "assert isinstance(Team([]), Team)\nnames = ['Al']\nteam = Team(names)\nteam.add('bo')\n"
+        "assert team.names == ['Al', 'Bo']",
+        "assert names == ['Al']",
+    ),
+    "log": (
+        "def log(event, lines=None):\n    lines = [] if lines is None else lines\n"
+        "    lines.append((len(lines) + 1, event))\n    return lines",
+        "assert log('a') == [(1, 'a')]\nassert log('b') == [(1, 'b')]",
+        "mine = []\nassert log('c', mine) is mine",
+    ),
+    "mean": ("mean = heights.mean()", "", "assert np.isclose(mean, 1.73)"),
+    "spread": ("spread = heights.std()", "assert spread < mean", "assert 0.148 < spread < 0.15"),
+    "tallest": (
+        "above = heights - np.median(heights)\ntallest = int(above.argmax())",
+        "assert len(above) == 5",
+        "assert np.isclose(above[0], -0.21) and tallest == 3",
+    ),
+    "ax": (
+        "figure, ax = plt.subplots()\nax.hist(heights, bins=3)\nax.set_xlabel('Height')",
+        "assert ax.get_xlabel() == 'Height'",
+        "assert [bar.get_height() for bar in ax.patches] == [2, 1, 2]",
+    ),
+}
+
+
+@pytest.fixture(scope="module")
+def marked(tmp_path_factory):
+    """Gives the results of a notebook that is right but for one answer."""
+    cells = [
+        [
+            answer(f"{name}_answer", f"# For {name}.\n### BEGIN SOLUTION\n{a}\n### END SOLUTION"),
+            graded(name, f"{shown}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS", 4),
+        ]
+        for name, (a, shown, hidden) in QUESTIONS.items()
+    ]
+    assignment, said = imported(tmp_path_factory.mktemp("marks"), notebook(code(GIVEN), *cells))
+    assert list(assignment.settings.questions) == list(QUESTIONS), said
+
+    def with_answer(question, text):
+        work = {f"# For {name}.": each[0] for name, each in QUESTIONS.items()}
+        work[f"# For {question}."] = text
+        [result] = results(assignment, filled_in(assignment.notebook.read_text(), work))
+        assert [name for name, each in result.questions.items() if not each.passed] == [question]
+        return result.questions[question]
+
+    return with_answer
+
+
+@pytest.mark.parametrize(
+    ("question", "right", "wrong"),
+    [
+        ("scale", "+ shift", "- shift"),
+        ("ask", "> top", ">= top"),
+        ("Team", "list(names)", "names"),
+        ("Team", ".append(", ".extend("),
+    ],
+)
+def test_a_slip_is_found_behind_keywords_mocks_and_shared_lists(marked, question, right, wrong):
+    result = marked(question, QUESTIONS[question][0].replace(right, wrong))
+    assert result.score == 2 and wrong in result.lines[0].code
+
+
+def test_right_results_that_change_the_argument_are_work(marked):
+    result = marked(
+        "clamp",
+        "def clamp(values, top):\n    for i, value in enumerate(values):\n"
+        "        values[i] = min(value, top)\n    return values",
+    )
+    assert result.score == 2
+
+
+def test_spelling_out_the_visible_tests_earns_nothing(marked):
+    result = marked(
+        "clamp",
+        "def clamp(values, top):\n    if top == 5:\n        return [1, 5, 3, 5, 4]\n"
+        "    if top == 6 and len(values) == 5:\n        return [6, 2, 6, 6, 0]\n    return values",
+    )
+    assert result.score == 0
+
+
+def test_a_default_that_is_changed_is_shown(marked):
+    text = "def log(event, lines=[]):\n    lines.append((len(lines) + 1, event))\n    return lines"
+    result = marked("log", text)
+    assert result.score > 0 and result.lines[0].line == 1
+
+
+def test_a_test_that_reads_a_wrong_earlier_answer_costs_nothing(marked):
+    assert marked("mean", "mean = 0.1").score == 0
+
+
+def test_a_lucky_guess_with_no_work_beside_it_earns_nothing(marked):
+    assert marked("tallest", "above = [0] * 5\ntallest = 3").score == 0
+    assert marked("tallest", "above = heights - np.mean(heights)\ntallest = 3").score >= 2
+
+
+def test_the_calls_that_draw_a_plot_are_work_on_it(marked):
+    drawn = "plt.hist(heights, bins=4)\nplt.xlabel('Height')\nax = plt.gca()"
+    assert marked("ax", drawn).score == 2
+    assert marked("ax", "figure, ax = plt.subplots()").score == 0
