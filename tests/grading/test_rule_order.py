@@ -17,6 +17,7 @@ def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=Fals
     evidence = Record(found=found, pasted_question="", sign_of_work="", can_be_compared=True)
     evidence.is_mended = evidence.has_stock_results = evidence.is_off_by_its_wording = False
     evidence.fails_few_inputs = evidence.is_off_by_its_layout = evidence.shows_work_twice = False
+    evidence.passes_half_the_assertions = False
     evidence.operations = ["Add"] * operations
     evidence.also_changes_an_argument = lambda mistakes: changes
     for name, value in findings.items():
@@ -59,6 +60,8 @@ def verdict(credits=(), ordinary=False, stalls=False, operations=5, changes=Fals
         ({"is_off_by_its_wording": True, "is_mended": True}, "convention", "wording"),
         ({"is_off_by_its_layout": True, "is_mended": True}, "convention", "its table"),
         (dict(shows_work_twice=True, **WORK), "slip", "much like a right one"),
+        (dict(passes_half_the_assertions=True, **WORK), "slip", "assertions hold"),
+        ({"passes_half_the_assertions": True}, "nothing", "neither"),
         (dict(shows_work_twice=True, changes=True, **WORK), "partial", "also changes"),
         ({"is_mended": True, "is_off_by_a_convention": True}, "convention", "a guard"),
         ({"is_off_by_a_convention": True}, "nothing", "neither"),

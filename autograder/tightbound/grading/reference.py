@@ -200,7 +200,7 @@ class Reference:
         except wire.WireError as error:
             return Outcome("unsendable", str(error))
         except Exception as error:
-            return Outcome("raised", Raised.of(error))
+            return Outcome("raised", Raised.of(error, self.program.parts))
 
     def _play(self, function: str, mistake: str, script: Script) -> Any:
         key = function, mistake, self._question

@@ -32,11 +32,34 @@ QUESTIONS = {
         "assert team.names == ['Al', 'Bo']",
         "assert names == ['Al']",
     ),
+    "recruit": (
+        "def recruit(team, names):\n    for name in names: team.add(name)",
+        "crew = Team([])\nrecruit(crew, ['cy', 'di'])\nassert crew.names == ['Cy', 'Di']",
+        "",
+    ),
     "log": (
         "def log(event, lines=None):\n    lines = [] if lines is None else lines\n"
         "    lines.append((len(lines) + 1, event))\n    return lines",
         "assert log('a') == [(1, 'a')]\nassert log('b') == [(1, 'b')]",
         "mine = []\nassert log('c', mine) is mine",
+    ),
+    "parse": (
+        "def parse(line):\n    if ':' not in line: raise ValueError\n    return line.split(':')[1]",
+        "assert parse('a:b') == 'b'",
+        "try: parse('a')\nexcept ValueError: pass\nelse: assert False",
+    ),
+    "spoken": (
+        "def spoken(path):\n    found = []\n    for line in open(path).read().split():\n"
+        "        with contextlib.suppress(ValueError): found.append(parse(line))\n    return found",
+        "with open('a.txt', 'w') as file: file.write('a:b c d:e')\n"
+        "assert spoken('a.txt') == ['b', 'e']",
+        "",
+    ),
+    "size": (
+        "def size(path):\n    try: return len(open(path).read().split())\n"
+        "    except FileNotFoundError: return 0",
+        "with open('b.txt', 'w') as file: file.write('a b c')\nassert size('b.txt') == 3",
+        "assert size('none.txt') == 0",
     ),
     "mean": ("mean = heights.mean()", "", "assert np.isclose(mean, 1.73)"),
     "spread": ("spread = heights.std()", "assert spread < mean", "assert 0.148 < spread < 0.15"),
@@ -116,6 +139,14 @@ def test_a_default_that_is_changed_is_shown(marked):
 
 def test_a_test_that_reads_a_wrong_earlier_answer_costs_nothing(marked):
     assert marked("mean", "mean = 0.1").score == 0
+
+
+def test_a_function_that_catches_an_earlier_ones_exception_keeps_its_marks(marked):
+    assert marked("parse", "def parse(line):\n    return line.split(':')[-1]").score < 4
+
+
+def test_a_missing_file_that_is_not_handled_is_an_ordinary_fault(marked):
+    assert marked("size", "def size(path):\n    return len(open(path).read().split())").score >= 2
 
 
 def test_a_lucky_guess_with_no_work_beside_it_earns_nothing(marked):

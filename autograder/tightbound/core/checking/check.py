@@ -124,6 +124,8 @@ class Attempt:
         """True if the student's function exists and broke no rule, so that it can be examined."""
         outcomes = [call.outcome for trial in self.ordinary for call in trial.calls]
         errors = [each.value.nearest_class for each in outcomes if each.status == "raised"]
+        if any(trial.names for trial in self.ordinary):  # Its test may name a missing file.
+            errors = [error for error in errors if error is not FileNotFoundError]
         failures = [trial.failure for trial in self.ordinary if trial.failure]
         # A class may have some of its methods written. The line then says which one is not.
         absent = (f for f in failures if f.rung in ("missing", "unwritten"))

@@ -6,18 +6,18 @@ import ast
 import contextlib
 import itertools
 import math
-import sys
 from collections.abc import Sequence
 from functools import cached_property
 
-from tightbound.core.checking.check import Attempt, Check, Trial
+from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.conform import NO_RETURN
 from tightbound.core.diagnosis.calls import comparable_calls, numbers_in
 from tightbound.core.diagnosis.cases import CaseRunner, continues, size_of
 from tightbound.core.diagnosis.operations import operations_in
+from tightbound.core.diagnosis.rechecking import RECHECKS, Rechecker
 from tightbound.core.findings import SHARED
-from tightbound.core.messages import effects, figures
+from tightbound.core.messages import effects
 from tightbound.core.messages.objects import script_in, watched_in
 from tightbound.core.repair.candidates import CANDIDATE_STEPS, Candidate, Candidates
 from tightbound.core.repair.edits import CALL, COPY, GUARD
@@ -40,8 +40,6 @@ from tightbound.core.running.probes import kind_of
 from tightbound.core.running.session import Outcome, Session, Stopped
 from tightbound.core.submission.syntax import plots
 
-_RECHECKS = 3  # Running the real checks is slow, so only so many edits get that far.
-_REQUESTS = 3_000  # Of the worker, where only a check can tell a repair. About a second's work.
 _DOUBTED_STEPS = 3  # The first value that no solution has may just come from another method.
 # Code that has not ended by then is taken never to end.
 ENDLESS_STEPS = 50_000
@@ -52,7 +50,6 @@ _CANDIDATES, _CANDIDATES_WITH_ARRAYS, _CANDIDATES_FOR_A_LINE = 5_000, 700, 600
 _CANDIDATES_A_STATEMENT = 110  # So a long function is searched as deeply as a short one.
 _CANDIDATES_WITH_PLOTS = 100  # Making a figure takes as long as some 10,000 steps.
 _SHARE_AFTER_A_STALL = 0.25  # Of a question's time, so that a hang is not waited for twice.
-_LARGER_CHECKS = 100  # The real checks may take this many times the steps of the smallest input.
 _SEARCH_SECONDS = 10.0  # Enough for any search, so that a course's tight limit moves no mark.
 
 
@@ -86,7 +83,6 @@ class Examination:
         self.spectrum: dict[ast.stmt, float] = {}
         self.repair: Candidate | None = None
         self.rivals: list[Candidate] = []  # Repairs on other lines that are just as likely.
-        self.repair_spares_arguments = False  # The mended code changes none of them.
         self.improvements: list[Improvement] = []
         self.stalls_needlessly = False  # Without one statement, it would be right and end.
         self._values: dict[ast.AST, Value] = {}
@@ -95,6 +91,7 @@ class Examination:
         """Rerun and trace the function, then search for a fix, briefly if only a line is needed."""
         with contextlib.suppress(Stopped):
             self.runner = PatchRunner(self._start(), self._restart, self.function, self.units)
+            self._rechecker = Rechecker(self.checker, self.attempt, self.loaded, self.runner)
             self._unedited = CaseRunner(self.checker, self.runner, self.fuel, self.attempt.stalls)
             if self.attempt.stalls:  # The code may block where no step is counted.
                 self.runner.session.allow(self.loaded.allowance.seconds * _SHARE_AFTER_A_STALL)
@@ -109,11 +106,8 @@ class Examination:
                 self._search(is_for_a_line_alone)
             elif self.cases and self.attempt.passes_ordinary_checks:
                 self._search_for_a_guard()
-            if not self.repair and self._only_the_check_shows_the_fault:
-                # A check of a plot has the reference draw too, and those figures would pile up.
-                may_draw = self._plots and "matplotlib.pyplot" in sys.modules
-                with figures.collected() if may_draw else contextlib.nullcontext():
-                    self._search_by_the_check()
+            if not self.repair and not self.attempt.stalls and self._only_the_check_shows_the_fault:
+                self._search_by_the_check()
 
     @cached_property
     def operations(self) -> list[str]:
@@ -124,6 +118,11 @@ class Examination:
     def is_off_by_a_convention(self) -> bool:
         """True if the edit that fixes the code changes only a divisor, an epsilon or a shape."""
         return bool(self.repair and self.repair.edit.is_convention)
+
+    @property
+    def repair_spares_arguments(self) -> bool:
+        """True if an edit mends the code, which then changes none of its arguments."""
+        return bool(self.repair) and self._rechecker.spares_arguments
 
     @property
     def may_use_any_method(self) -> bool:
@@ -206,8 +205,8 @@ class Examination:
         """Set `repair` to the likeliest edit that passes the search's cases and the real checks."""
         rechecks = 0
         for each_round in candidates.in_rounds():
-            while rechecks < _RECHECKS and (repairs := search.repairs(each_round)):
-                while repairs and rechecks < _RECHECKS:
+            while rechecks < RECHECKS and (repairs := search.repairs(each_round)):
+                while repairs and rechecks < RECHECKS:
                     rechecks += 1
                     best, *others = self._by_line(repairs)
                     if not (failed := self._failed_check(best[0], fuel)):
@@ -225,7 +224,7 @@ class Examination:
         statements = {each: 0.0 for unit in self.units for each in unit.statements}
         replacements = next(Candidates(self._scopes(), statements, statements).in_rounds())
         guards = (each for each in replacements if each.edit.cause == GUARD)
-        tried = itertools.islice(guards, _RECHECKS)
+        tried = itertools.islice(guards, RECHECKS)
         self.repair = next((g for g in tried if not self._failed_check(g, self.fuel)), None)
 
     @property
@@ -242,10 +241,6 @@ class Examination:
         is_in_its_last_result = made[-1:] == [False] and all(made[:-1])
         return not (is_in_its_last_result and self.cases_show_each_failure)
 
-    @property
-    def _plots(self) -> bool:
-        return any(plots(unit.node) for unit in self.units)
-
     def _search_by_the_check(self) -> None:
         """Search for a repair by running the failed check itself, on edits that break no case."""
         check, session = self.attempt.failed[0].check, self._start()
@@ -261,19 +256,11 @@ class Examination:
         edits = (each for each_round in rounds for each in each_round)
         if check.cause == SHARED:
             edits = (each for each in edits if each.edit.cause == COPY)
-        if self._plots:
+        if is_a_plot := any(plots(unit.node) for unit in self.units):
             edits = (each for each in itertools.islice(edits, _CANDIDATES_WITH_PLOTS))
         passing = [case for case in self.cases if case.passes]
         harmless = keeping_right(self.checker, self.runner, passing, edits, fuel)
-        requests = rechecks = 0
-        while requests < _REQUESTS and rechecks < _RECHECKS and (each := next(harmless, None)):
-            [trial] = self._run_edited(self.runner.session, each, [check], fuel)
-            requests += 1 + max(trial.requests, len(trial.calls))
-            rechecks += not trial.failure
-            if not trial.failure and not self._failed_check(each, fuel):
-                self.repair = each
-                return
-        self.runner.session = self._start()
+        self.repair = self._rechecker.first_repair(harmless, fuel, is_a_plot)
 
     def _candidate_count(self, scopes: dict[Unit, Scope], is_for_a_line_alone: bool) -> int:
         if effects.FIGURES in self.watched:
@@ -326,31 +313,9 @@ class Examination:
         )
 
     def _failed_check(self, repair: Candidate, fuel: int) -> Trial | None:
-        """Run the question's real checks on the edited code, and return the first that fails."""
-        attempt = self.attempt
-        special = attempt.failed[:1] if attempt.passes_ordinary_checks else []
-        checks = [trial.check for trial in [*special, *attempt.ordinary] if trial.check.function]
         # Integers can be guessed, and a worker that ran the search knows which guess was right.
-        session = self._start(fresh=not any((numbers_in(c.right) % 1).any() for c in self.cases))
-        trials = self._run_edited(session, repair, checks, _LARGER_CHECKS * fuel)
-        self.runner.session = self._start()
-        if trials and trials[-1].failure:
-            return trials[-1]
-        calls = (call for trial in trials for call in trial.calls)
-        self.repair_spares_arguments = not any(call.outcome.changed for call in calls)
-        return None
-
-    def _run_edited(
-        self, session: Session, repair: Candidate, checks: Sequence[Check], fuel: int
-    ) -> list[Trial]:
-        """Run real checks on the edited code, up to the first that fails."""
-        session.patch([*self.runner.base, *self.runner.patches(repair.patch)], repair.choice, fuel)
-        trials: list[Trial] = []
-        for check in checks:
-            trials.append(self.checker.run(check, session, self.loaded, []))
-            if trials[-1].failure:
-                break
-        return trials
+        fresh = not any((numbers_in(case.right) % 1).any() for case in self.cases)
+        return self._rechecker.failed_check(repair, fuel, fresh)
 
 
 def _luck(repair: Candidate) -> int:

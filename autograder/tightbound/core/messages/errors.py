@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import builtins
 import contextlib
+import dis
 import functools
 import sys
 import traceback
@@ -20,6 +21,7 @@ STANDARD_ERRORS: dict[str, type[BaseException]] = {
     if isinstance(each, type) and issubclass(each, BaseException)
 }
 MAX_DATA = 2**16  # Bytes. An exception that holds more arrives with its text alone.
+_RAISE = "RAISE_VARARGS"  # The instruction of a `raise` statement.
 _MAX_MESSAGE = 500  # Characters.
 _MAX_CLASSES = 20  # Ancestors of one class.
 _MAX_CHAIN = 3  # How far causes of causes are followed.
@@ -38,6 +40,7 @@ class Raised(NamedTuple):
     name: str = ""
     classes: str = ""  # The `lineage` of its class.
     data: bytes = b""  # Its whole text, arguments, attributes and causes, encoded.
+    is_deliberate: bool = False  # It comes straight from a `raise` in the program's own files.
 
     @classmethod
     def of(cls, error: BaseException, own_files: Collection[str] = ()) -> Raised:
@@ -46,6 +49,7 @@ class Raised(NamedTuple):
         with contextlib.suppress(Exception):
             data = wire.encode(_contents(error, _MAX_CHAIN))
         brief = cls.in_brief(error, own_files)
+        brief = brief._replace(is_deliberate=_is_deliberate(error, own_files))
         return brief._replace(classes=lineage(type(error)), data=data[:MAX_DATA])
 
     @classmethod
@@ -74,6 +78,16 @@ class Raised(NamedTuple):
             error = _with_text(class_from(self.classes, own), self.message)
         vars(error).update(marks)
         return error
+
+
+def _is_deliberate(error: BaseException, own_files: Collection[str]) -> bool:
+    last = error.__traceback__
+    while last and last.tb_next:
+        last = last.tb_next
+    if not last or isinstance(error, AssertionError):
+        return False
+    code = last.tb_frame.f_code
+    return code.co_filename in own_files and dis.opname[code.co_code[last.tb_lasti]] == _RAISE
 
 
 def is_error_class(value: Any) -> bool:

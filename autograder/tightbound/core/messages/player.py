@@ -11,7 +11,7 @@ import numpy as np
 
 from tightbound.core.messages import arguments, effects, errors, figures, printing, wire
 from tightbound.core.messages.aliases import SharedCall
-from tightbound.core.messages.handles import Callback, Opaque, Script
+from tightbound.core.messages.handles import Callback, Opaque, Proxy, Script
 from tightbound.core.messages.objects import (
     DRAW,
     LINEAGE,
@@ -92,7 +92,8 @@ class Player:
         kept: list[Any] = []
 
         def keep(item: Any, is_plain: bool) -> Opaque | None:
-            if is_plain and id(item) not in self._handles and type(item) not in self._classes:
+            is_an_object = type(item) in self._classes or isinstance(item, Proxy)  # A stand-in's.
+            if is_plain and id(item) not in self._handles and not is_an_object:
                 return None
             # One object keeps its first name, and answers to each that the other side may use.
             name = f"{number}.{len(kept)}"

@@ -30,7 +30,7 @@ from tightbound.core.messages.handles import Callback, Opaque, Proxy, Script
 
 MAX_BYTES = 32 * 2**20
 MAX_ITEMS = 200_000
-MAX_DEPTH = 20
+MAX_DEPTH = 50
 _MAX_HEADER = 4 * 2**20
 _LONG_LIST = 1_000  # A longer list of floats goes as an array, which is quicker.
 _JSON = json.JSONEncoder(check_circular=False)

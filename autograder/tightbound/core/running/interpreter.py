@@ -164,7 +164,7 @@ class Interpreter:
         if parameters is None:
             new = stand_ins.for_class(name, self.namespace, *ways)
         else:
-            new = stand_ins.for_function(name, parameters, self.namespace.get(name), *ways)
+            new = stand_ins.for_function(name, parameters, self.namespace, *ways)
         return swapped(name, new, self.namespaces)
 
     def begin(self, replaced: dict[str, list[str] | None], position: int | None) -> Reply:

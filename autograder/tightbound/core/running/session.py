@@ -328,10 +328,10 @@ def read_outcome(reply: Any) -> Outcome:
 def read_error(error: Any) -> Raised:
     """Return the exception in a decoded reply, with each of its texts cut to a safe length."""
     match error:
-        case (str(kind), str(text), str(file), int(line), str(name), str(classes), bytes(data)):
-            return Raised(
-                kind[:100], text[:500], file, line, name[:100], classes[:2000], data[:MAX_DATA]
-            )
+        case (str(kind), str(text), str(file), int(line), str(name), str(classes), *rest):
+            brief = kind[:100], text[:500], file, line, name[:100], classes[:2000]
+            if list(map(type, rest)) == [bytes, bool]:
+                return Raised(*brief, rest[0][:MAX_DATA], rest[1])
     raise garbled()
 
 

@@ -41,17 +41,19 @@ def for_class(name: str, namespace: Namespace, ask: AskReference, prepare: Prepa
 
 
 def for_function(
-    name: str, parameters: Sequence[str], own: Any, ask: AskReference, prepare: Prepare
+    name: str, parameters: Sequence[str], namespace: Namespace, ask: AskReference, prepare: Prepare
 ) -> FunctionType:
-    """Return a function that asks the reference, or the student's `own` where that cannot answer.
+    """Return a function that asks the reference, or the student's own where that cannot answer.
 
-    It is a plain function, so that its code can take the place of `own`'s.
+    It is a plain function, so that its code can take the place of the student's.
     """
+    own: Any = namespace.get(name)
     if is_plain_function(own):
         original, own = own, FunctionType(own.__code__, own.__globals__, name, own.__defaults__)
         own.__kwdefaults__ = original.__kwdefaults__
 
     def answer(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        status = "missing"
         with contextlib.suppress(TypeError, ValueError):
             in_order = _in_order(own, parameters, args, kwargs)
             if figures.is_collecting() and not wire.holds(in_order, _NOT_IN_A_SCRIPT):
@@ -63,6 +65,8 @@ def for_function(
                     arguments.show_change(in_order[position], new)
                 _print_if_watched(printed)
                 return value
+        if status == "raised" and Raised(*value).is_deliberate:  # The caller may be waiting for it.
+            raise Raised(*value).rebuilt(namespace)
         if not callable(own):
             raise NameError(f"name {name!r} is not defined", name=name)
         # The call is outside the contract, so only the student's version knows what it means.

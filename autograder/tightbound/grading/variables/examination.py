@@ -46,7 +46,8 @@ class RightWork:
         rerun = Rerun(reference, question, name)
         self.operations = rerun.own_operations
         given = (reference.value_at(question, each).value for each in rerun.inputs)
-        self.only_rearranges = any(has_the_entries_of(each, value) for each in given)
+        self.inputs = list(filter(is_plain_data, given))
+        self.only_rearranges = any(has_the_entries_of(each, value) for each in self.inputs)
         self.wording = Wording(reference.places, question, name)
         self.variables = rerun.values_of_variables() if rerun.unit else []
         met = [*self.variables, *(rerun.values_of_expressions() if rerun.unit else [])]
@@ -91,7 +92,8 @@ class VariableExamination:
         """True if the student's own code works out a value that the reference does, not by luck."""
         steps = (n for n in self._right_steps if self._is_own(n.step))
         computed = (n for n in steps if _computes(self._rerun.steps[n.step].node))
-        return any(not is_guessable(n.value) and not is_uniform(n.value) for n in computed)
+        new = (n for n in computed if not any(is_equal(n.value, v) for v in self.right.inputs))
+        return any(not is_guessable(n.value) and not is_uniform(n.value) for n in new)
 
     def lines(self) -> list[Line]:
         """Return the lines to blame: a fix's, a single wrong token's or the first wrong value's."""
