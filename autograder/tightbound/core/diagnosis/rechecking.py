@@ -56,6 +56,7 @@ class Rechecker:
             # This worker has seen how far each earlier try got, and could have learnt from that.
             if not trial.failure and not self.failed_check(edit, fuel, fresh=True):
                 return edit
+        self._start(fresh=False)
         return None
 
     def _start(self, fresh: bool) -> None:

@@ -89,6 +89,7 @@ class LocalSession(Session):
         self._folder = tempfile.TemporaryDirectory(ignore_cleanup_errors=True)
 
     def close(self) -> None:
+        self.interpreter.unpatch()  # Edited code runs with some of this process's settings changed.
         if self._folder:
             self._folder.cleanup()
 

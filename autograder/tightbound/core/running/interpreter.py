@@ -168,7 +168,7 @@ class Interpreter:
         return swapped(name, new, self.namespaces)
 
     def begin(self, replaced: dict[str, list[str] | None], position: int | None) -> Reply:
-        self._patching.close()
+        self.unpatch()
         self._swaps.close()
         self._snapshots.show(position, self.namespace)
         self._answers, self._callbacks, self._passed, self._player = {}, {}, Passed("own"), None
@@ -269,6 +269,9 @@ class Interpreter:
         self._patching.enter_context(self._probing(patches, fuel, choice))
         return "value", None, None
 
+    def unpatch(self) -> None:
+        self._patching.close()
+
     def traced(self) -> Reply:
         return "value", (self._probe.seen(), self._probe.steps) if self._probe else None, None
 
@@ -309,7 +312,7 @@ class Interpreter:
 
     @contextlib.contextmanager
     def _probing(self, patches: list[Patch], fuel: int, choice: int = 0) -> Iterator[Probe]:
-        self._patching.close()
+        self.unpatch()
         self._player = self._checks_player = None
         probe = self._probe = Probe(self.namespaces, self._homes, fuel)
         try:
