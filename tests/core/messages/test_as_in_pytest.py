@@ -447,6 +447,15 @@ def test_a_check_keeps_what_it_passed_unless_it_is_marked_in_place(verdicts):
     assert verdicts(check, {"f": sum}, {"f": emptying}, sees_aliases=True) == (True, False)
 
 
+def test_a_check_may_change_a_result_that_is_read_only_where_it_was_made(verdicts):
+    def check(student):
+        student.f()[0] = 5
+        assert student.f()[0] == 1
+
+    viewing = {"f": lambda: np.broadcast_to(1.0, 3)}
+    assert verdicts(check, {"f": lambda: np.ones(3)}, viewing, sees_aliases=True)[1]
+
+
 def test_an_iterator_moves_on_as_far_as_it_is_read(verdicts):
     def check(student):
         numbers = itertools.count()

@@ -127,7 +127,9 @@ class SharedCall:
         return self._aliases.joined((args, kwargs)) if self._aliases else (args, kwargs)
 
     def report(self) -> bytes:
-        return self._aliases.report(self.result) if self._aliases else b""
+        with contextlib.suppress(Exception):  # A student's own kind of list may do anything.
+            return self._aliases.report(self.result) if self._aliases else b""
+        return b""
 
 
 def _read(report: bytes) -> tuple[bool, dict[Path, int], list[Any]]:

@@ -85,7 +85,7 @@ def show_change(own: Any, new: Any) -> None:
     elif isinstance(own, np.random.Generator) and isinstance(new, np.random.Generator):
         own.bit_generator.state = new.bit_generator.state
     elif isinstance(own, np.ndarray) and isinstance(new, np.ndarray):
-        if (own.shape, own.dtype) == (new.shape, new.dtype):
+        if (own.shape, own.dtype) == (new.shape, new.dtype) and own.flags.writeable:
             own[...] = new
     elif type(own) is type(new) and (dataframes.is_table(own) or is_sparse(own)):
         type(own).__init__(own, new)

@@ -98,7 +98,8 @@ class Interpreter:
         report, action, *arguments = wire.decode(request, callbacks.binder(self._call_back))
         self._shared = SharedCall(self._aliases if report else None)
         if report:
-            self._aliases.receive(report)
+            with contextlib.suppress(Exception):  # A student's own kind of list may refuse.
+                self._aliases.receive(report)
         with self._output.capturing() if self._output else contextlib.nullcontext():
             with self.importer.installed():
                 reply = self._reply(getattr(self, action), *arguments)
