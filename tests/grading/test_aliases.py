@@ -1,4 +1,4 @@
-"""A class that is told to copy loses marks where it shares a list instead."""
+"""A class or a generator that is told to copy loses marks where it shares a list instead."""
 
 import pytest
 from authoring.courses import assignment
@@ -50,3 +50,39 @@ def test_it_is_free_where_the_reference_shares_too(tmp_path):
     sharing = PILE.replace("self.cards[:]", "self.cards")
     grader = Grader(assignment(tmp_path, sharing + USED, "Pile"))
     assert marked("Pile", sharing, grader).passed and marked("Pile", PILE, grader).passed
+
+
+BATCHES = '''
+import itertools
+
+
+def batches(items, size):
+    """A generator of the items in lists of `size`. The last may be shorter."""
+    batch = []
+    for item in items:
+        batch.append(item)
+        if len(batch) == size:
+            yield batch
+            batch = list()
+    if batch:
+        yield batch
+
+
+def inputs_for_batches(rng):
+    return rng.integers(20, size=rng.integers(13)).tolist(), int(rng.integers(1, 6))
+
+
+def use_batches(batches, items, size):
+    source = itertools.count()
+    first = next(batches(source, size))
+    return list(batches(iter(items), size)), first, next(source)
+'''
+
+
+def test_a_generator_that_is_given_an_iterator_and_refills_its_list(tmp_path):
+    grader = Grader(assignment(tmp_path, BATCHES, "batches"))
+    assert marked("batches", BATCHES, grader).passed
+    refilling = marked("batches", BATCHES.replace("batch = list()", "batch.clear()"), grader)
+    assert share(refilling) == 0.75
+    slipping = marked("batches", BATCHES.replace("== size", "> size"), grader)
+    assert share(slipping) == 0.5 and "> size" in slipping.lines[0].code

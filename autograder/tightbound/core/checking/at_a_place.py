@@ -21,14 +21,7 @@ from tightbound.core.checking.sides import show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
 from tightbound.core.messages.aliases import GRADER, Aliases
-from tightbound.core.messages.handles import (
-    Callback,
-    Effects,
-    Opaque,
-    PassedIterator,
-    Proxy,
-    Script,
-)
+from tightbound.core.messages.handles import Callback, Effects, Opaque, Proxy, Script
 from tightbound.core.messages.objects import Operation, Passed, defined_as, script_of
 from tightbound.core.messages.remotes import Recorder
 from tightbound.core.running.interpreter import (
@@ -157,8 +150,7 @@ class SideAtAPlace:
         outcome = self._ask(lambda session: session.play(script), operation[1:3])
         if outcome.status == "value" and wire.holds(outcome.value, Opaque):
             self._refuse_in_place_of_data(self._subject, lambda session: session.play(script))
-        is_read_once = any(isinstance(each, PassedIterator) for each in script.callbacks)
-        if operation.args[0] is not self._remote(RUN_THERE) and not is_read_once:
+        if operation.args[0] is not self._remote(RUN_THERE):
             self._note_call(self._subject, (script,), outcome)
         is_a_look_up = operation.verb == "getitem" and isinstance(operation.args[0], tuple)
         if is_a_look_up and outcome.status != "value":

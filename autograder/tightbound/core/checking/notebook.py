@@ -150,7 +150,7 @@ class SubmittedNotebook:
         return self.open(self._temporary_name() + suffix, mode, **kept)
 
     def _temporary_name(self) -> str:
-        return f"temporary_{next(self._numbers)}"
+        return f".tightbound-temporary-{next(self._numbers)}"  # So it is none of the student's.
 
     def fetch(self, file: Any) -> Any:
         """Return a copy of a file in the student's folder. An open file is returned as it is."""

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import functools
+import itertools
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -25,7 +27,7 @@ class Callback:
 
     @staticmethod
     def of(key: str, function: Callable[..., Any] | None = None) -> Callback:
-        """Return the callback with this key, which is an iterator if its function is `__next__`."""
+        """Return the callback with this key, which is an iterator if the name is `__next__`."""
         return (PassedIterator if key.endswith(" __next__") else Callback)(key, function)
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
@@ -42,13 +44,17 @@ class Callback:
 
 
 class PassedIterator(Callback):
-    """An iterator that was passed as an argument, and that moves on in the process it came from."""
+    """An iterator that was passed as an argument. Its function gives the item at a position."""
+
+    @functools.cached_property
+    def _positions(self) -> Iterator[int]:
+        return itertools.count()
 
     def __iter__(self) -> PassedIterator:
         return self
 
     def __next__(self) -> Any:
-        return self()
+        return self(next(self._positions))
 
 
 @dataclass(frozen=True)

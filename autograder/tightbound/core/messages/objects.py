@@ -85,10 +85,19 @@ class Passed:
             return mapped(self.sendable, value)
         if isinstance(value, Proxy) or not (callable(value) or isinstance(value, Iterator)):
             return value
-        function = value if callable(value) else value.__next__
-        name = getattr(function, "__name__", "function")
-        new = Callback.of(f"{self._prefix} #{len(self._callbacks)} {name}", function)
+        key = f"{self._prefix} #{len(self._callbacks)}"
+        if not callable(value):  # Each time that it is passed, it goes on from where it is.
+            new = Callback.of(f"{key} __next__", functools.partial(_item_at, value, []))
+            return self._callbacks.setdefault(id(new), new)
+        new = Callback(f"{key} {getattr(value, '__name__', 'function')}", value)
         return self._callbacks.setdefault(id(value), new)
+
+
+def _item_at(source: Iterator[Any], read: list[Any], position: int) -> Any:
+    """Return an item of an iterator, and keep it in `read`, so that the call can be made again."""
+    if position >= len(read):
+        read.append(next(source))
+    return read[position]
 
 
 def operations_of(script: Script) -> Iterator[Operation]:

@@ -61,7 +61,8 @@ class Player:
         Only the `public` names of the namespace are within the script's reach.
         """
         self._public = public
-        callbacks = {callback.key: callback for callback in script.callbacks}
+        # Each is made anew, so that an iterator among them starts from its first item.
+        callbacks = {each.key: Callback.of(each.key, each.function) for each in script.callbacks}
         *earlier, last = script.operations
         played, self._played = self._played, script.operations
         if not earlier or tuple(earlier) != played:
