@@ -345,8 +345,8 @@ class Interpreter:
 
     def _call_back(self, message: bytes) -> bytes | bytearray:
         """Call a function that a check passed in, at the cost in steps that the trip is worth."""
-        if self._probe:
-            self._probe.steps += _STEPS_OF_A_STAND_IN
+        if self._probe:  # `list` of an endless iterator takes no other step.
+            self._probe.step(None, _STEPS_OF_A_STAND_IN)
         shared = self._shared
         try:
             return self._ask(message)

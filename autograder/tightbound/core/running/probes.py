@@ -67,7 +67,7 @@ class Probe:
     @contextlib.contextmanager
     def installed(self) -> Iterator[None]:
         """Define the names that patched code calls, within the block."""
-        names = {COUNTED: self._counted, STEP: self._step, SEEN: self._see, CHOICE: 0, "__np__": np}
+        names = {COUNTED: self._counted, STEP: self.step, SEEN: self._see, CHOICE: 0, "__np__": np}
         for namespace in self._namespaces:
             namespace.update(names)
         try:
@@ -115,14 +115,15 @@ class Probe:
             raise OutOfSteps
         self._has_run_long = True
 
-    def _step(self, value: T, steps: int) -> T:
+    def step(self, value: T, steps: int) -> T:
+        """Count so many steps and return the value, or raise OutOfSteps."""
         self.steps += steps
         if self.steps > self._end:
             raise OutOfSteps
         return value
 
     def _counted(self, items: Iterable[T], steps: int) -> Iterator[T]:
-        return map(self._step, items, itertools.repeat(steps))
+        return map(self.step, items, itertools.repeat(steps))
 
     def _see(self, value: T, index: int) -> T:
         record = self._seen.setdefault(index, ["", (), False, [], []])
