@@ -251,6 +251,7 @@ def test_a_check_that_runs_out_of_time_shows_the_students_line(lab):
 
 
 def test_so_does_one_that_is_interrupted(lab):
+    check(lab)  # So there is a child to end, whichever tests have used this kernel.
     lab.run(ENDLESS.replace("x += 1", "__import__('time').sleep(0.01)"))
     # The kernel interrupts itself once the child has been seen in the student's code.
     lab.run("""
