@@ -61,7 +61,7 @@ class Evidence:
         self._own = _own_parts(found.units, found.loaded.program, solutions)
         self._used = list(map(without_dead_ends, self._own))
         self.operations = operations_in(self._own)  # Those that the student wrote.
-        self._is_in_a_notebook = any(trial.names for trial in found.attempt.trials)
+        self._is_in_a_notebook = any(trial.is_in_a_notebook for trial in found.attempt.trials)
         self._all_cases = [
             case._replace(passes=False) if self._is_typed_in(case) else case
             for case in found.all_cases

@@ -83,6 +83,11 @@ class Trial:
     stopped_at: int = 0  # The line of a notebook's check at which it failed.
     names: list[str] = field(default_factory=list)  # The notebook's variables that it has read.
 
+    @property
+    def is_in_a_notebook(self) -> bool:
+        """True if the check has read a notebook's names, as an imported test does."""
+        return bool(self.names)
+
 
 @dataclass
 class Attempt:
@@ -124,7 +129,7 @@ class Attempt:
         """True if the student's function exists and broke no rule, so that it can be examined."""
         outcomes = [call.outcome for trial in self.ordinary for call in trial.calls]
         errors = [each.value.nearest_class for each in outcomes if each.status == "raised"]
-        if any(trial.names for trial in self.ordinary):  # Its test may name a missing file.
+        if any(trial.is_in_a_notebook for trial in self.ordinary):  # It may name a missing file.
             errors = [error for error in errors if error is not FileNotFoundError]
         failures = [trial.failure for trial in self.ordinary if trial.failure]
         # A class may have some of its methods written. The line then says which one is not.

@@ -72,7 +72,7 @@ def calls_never_made(checker: Checker, trial: Trial, function: str) -> list[Call
     """Return the calls that a check would have made had it not failed, with the right results."""
     if trial.failure and trial.check.function and not any(map(is_random, trial.calls)):
         calls = calls_of_a_right_answer(checker, trial.check)
-        calls = calls_of(function, calls) if trial.names else calls
+        calls = calls_of(function, calls) if trial.is_in_a_notebook else calls
         return comparable_calls([Trial(trial.check, calls[len(trial.calls) :])])
     return []
 

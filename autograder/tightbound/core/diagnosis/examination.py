@@ -234,7 +234,7 @@ class Examination:
         A notebook's check that gets past a result which is not the reference's allows several.
         """
         trial = self.attempt.failed[0]
-        if not trial.names:
+        if not trial.is_in_a_notebook:
             return trial.check.cause == SHARED
         outcomes = {id(call.outcome) for call in trial.calls}
         made = [case.passes for case in self.all_cases if id(case.call.outcome) in outcomes]
