@@ -1,13 +1,17 @@
 """The recording diagnoses as the solutions themselves would."""
 
 import pytest
-from support import REFERENCE
+from authoring.courses import assignment
+from support import REFERENCE, write_files
 
+from release.helpers import on_a_laptop
 from tightbound.core.findings import RNG_IGNORED, Cause
 from tightbound.core.running.in_process import LocalRunner
 from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import Rules
 from tightbound.core.submission.program import Program
+from tightbound.release.contents import release_files
+from tightbound.release.sources import Sources
 from tightbound.student.release import Release
 from tightbound.student.review import Reviewer
 
@@ -65,3 +69,32 @@ def test_arguments_match_despite_rounding_and_not_otherwise(em):
     assert recording.answer("m_step_map", (X * (1 + 1e-13), W, lam + 1e-15)).status == "value"
     assert recording.answer("m_step_map", (X, W, lam + 1e-6)).status == "missing"
     assert recording.answer("m_step_map", (X[:-1], W[:-1], lam)).status == "missing"
+
+
+COUNTED = """
+import itertools
+
+
+def first_passing(test, items):
+    "Returns the first item that passes the test, and tests and reads no further."
+    return next(item for item in items if test(item))
+
+
+def inputs_for_first_passing(rng):
+    return (int(rng.integers(2, 30)),)
+
+
+def use_first_passing(first_passing, least):
+    tested, source = [], itertools.count()
+    found = first_passing(lambda item: tested.append(item) or item >= least, source)
+    return found, len(tested), next(source)
+"""
+
+
+def test_the_saved_reference_calls_what_it_is_passed(tmp_path):
+    sources = Sources(assignment(tmp_path / "course", COUNTED, "first_passing"))
+    folder = write_files(tmp_path / "release", release_files(sources))
+    (folder / "hw.py").write_text(COUNTED)
+    assert on_a_laptop(folder, "pytest").returncode == 0
+    (folder / "hw.py").write_text(COUNTED.replace("if test(item)", "if test(item) and test(item)"))
+    assert on_a_laptop(folder, "pytest").returncode == 1

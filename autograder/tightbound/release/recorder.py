@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import astuple
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from tightbound.core.checking.check import Call, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.diagnosis.calls import is_comparable, is_small
 from tightbound.core.messages import wire
+from tightbound.core.messages.handles import Callback
 from tightbound.core.running.session import Outcome
 from tightbound.course.files import Assignment
 from tightbound.errors import KitFault
@@ -27,10 +29,26 @@ class _LoggedSolutions(Solutions):
     def __init__(self, assignment: Assignment) -> None:
         super().__init__(assignment)
         self.asked: list[tuple[str, Sequence[Any]]] = []
+        # Calls that pass a function or an iterator, which may have a state and so cannot be redone.
+        self.with_callbacks: dict[tuple[str, bytes], RecordedCall] = {}
+        self._calls_back: list[bytes] = []
 
     def answer(self, function: str, args: Sequence[Any], mistake: str = "") -> Outcome:
         self.asked.append((function, wire.sent(args)))
-        return super().answer(function, args)
+        passed: dict[str, Callback] = {}
+        message = wire.encode(args, passed)
+        if not passed:
+            return super().answer(function, args)
+        logged = {key: Callback.of(key, partial(self._call, each)) for key, each in passed.items()}
+        self._calls_back = []
+        outcome = super().answer(function, wire.decode(message, logged.get))
+        entry = RecordedCall(args, [(outcome.status, outcome.value)], b"", self._calls_back)
+        self.with_callbacks.setdefault((function, message), entry)
+        return outcome
+
+    def _call(self, callback: Callback, /, *args: Any, **kwargs: Any) -> Any:
+        self._calls_back.append(wire.encode((callback.key, args, kwargs)))
+        return callback(*args, **kwargs)
 
     def key(self, variable: str) -> Any:
         raise LookupError(f"students get no key, so check {variable} with is_well_formed()")
@@ -43,7 +61,7 @@ def record(sources: Sources) -> bytes:
     asked = [name for name, _ in listener.asked if name not in listener.revealing]
     names = dict.fromkeys([*sources.functions, *asked])
     try:
-        tracks = {name: _track(name, trials, sources.solutions, listener.asked) for name in names}
+        tracks = {name: _track(name, trials, sources.solutions, listener) for name in names}
         return to_bytes(tracks)
     except wire.WireError as error:
         raise KitFault(f"{sources.assignment.public}: too much to record: {error}.") from None
@@ -58,17 +76,16 @@ def _run_public_checks(sources: Sources, listener: _LoggedSolutions) -> list[Tri
 
 
 def _track(
-    name: str,
-    trials: Sequence[Trial],
-    solutions: Solutions,
-    asked: Sequence[tuple[str, Sequence[Any]]],
+    name: str, trials: Sequence[Trial], solutions: Solutions, listener: _LoggedSolutions
 ) -> RecordedFunction:
     """Return one function's recorded inputs, and the reference's and each mistake's outputs."""
     parameters, mistakes = solutions.parameters(name), solutions.mistakes_of(name)
 
     def entry(args: Sequence[Any], keys: Sequence[str] = (), steps: bytes = b"") -> RecordedCall:
         outcomes = (solutions.answer(name, args, key) for key in ["", *keys])
-        return RecordedCall(args, [(outcome.status, outcome.value) for outcome in outcomes], steps)
+        right, *wrong = [(outcome.status, outcome.value) for outcome in outcomes]
+        first = listener.with_callbacks.get((name, wire.encode(args)), RecordedCall(args, [right]))
+        return first._replace(outcomes=[*first.outcomes, *wrong], steps=steps)
 
     def in_full(call: Call) -> RecordedCall:
         keys = [mistake.key for mistake in mistakes] if is_comparable(call) else []
@@ -78,7 +95,7 @@ def _track(
     calls = [(t.check.kind, call) for t in trials for call in t.calls if call.function == name]
     ordinary = {wire.encode(call.args): call for kind, call in calls if kind == "value"}
     special = {wire.encode(call.args): call for kind, call in calls if kind != "value"}
-    others = {wire.encode(args): args for function, args in asked if function == name}
+    others = {wire.encode(args): args for function, args in listener.asked if function == name}
     return RecordedFunction(
         None if solutions.is_class(name) else list(parameters.items()),
         [astuple(mistake.cause) for mistake in mistakes],

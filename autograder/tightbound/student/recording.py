@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import zlib
 from collections.abc import Sequence
@@ -14,7 +15,7 @@ from tightbound.core.findings import Cause
 from tightbound.core.messages import dataframes, wire
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Script
-from tightbound.core.messages.objects import operations_of
+from tightbound.core.messages.objects import operations_of, script_in
 from tightbound.core.running.session import Outcome
 from tightbound.core.submission.places import PlacedQuestions
 from tightbound.core.submission.provided import Provided
@@ -29,6 +30,7 @@ class RecordedCall(NamedTuple):
     args: Sequence[Any]
     outcomes: Sequence[Sequence[Any]]  # Status and value: the reference's, then each mistake's.
     steps: bytes = b""  # The magnitudes of right solutions' intermediate values, as float32.
+    calls_back: Sequence[bytes] = ()  # The reference's calls of what it was passed, encoded.
 
 
 class RecordedFunction(NamedTuple):
@@ -80,6 +82,8 @@ class Recording:
         entry, position = self._entry(function, args), int(mistake or 0)
         if not entry or position >= len(entry.outcomes):
             return Outcome("missing")
+        if not mistake and (script := script_in(args)):
+            _call_back(script, entry.calls_back)
         status, value = entry.outcomes[position]
         return Outcome(status, Raised(*value) if status == "raised" else value)
 
@@ -114,6 +118,14 @@ class Recording:
 
     def wrong_answers(self, variable: str) -> list[tuple[Any, Cause]]:
         return []
+
+
+def _call_back(script: Script, calls: Sequence[bytes]) -> None:
+    """Repeat the reference's calls of passed functions and iterators, which a check may count."""
+    passed = {callback.key: callback for callback in script.callbacks}
+    for key, args, kwargs in map(wire.decode, calls):
+        with contextlib.suppress(Exception):  # The recorded outcome says what came of it.
+            passed[key](*args, **kwargs)
 
 
 def _alike(a: Any, b: Any) -> bool:
