@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import ast
 import contextlib
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from tightbound.core.submission.parsing import PARSE_ERRORS
 from tightbound.core.submission.reach import reach
 from tightbound.core.submission.statements import DEFINITIONS, Statement
-from tightbound.core.submission.syntax import mutated_by, names_in, root_name
+from tightbound.core.submission.syntax import bound_names, mutated_by, names_in, root_name
 
 # Any other function that is called for its effect alone may change its arguments.
 _SHOWS_ONLY = frozenset("print display help type len repr".split())
+_MOST_KNOWN = 100  # Variables followed within one statement, so that a huge one stays quick.
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ def data_use_of(statement: Statement, node: object) -> DataUse:
     if not isinstance(node, ast.stmt) or not statement.code:
         return DataUse(statement)
     nodes = list(ast.walk(node))
-    reads = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
+    reads = set(_read_before_set(node))
     changes: frozenset[str] = frozenset()
     if statement.is_definition:
         reads &= statement.uses  # Its local variables are not among these.
@@ -75,13 +77,36 @@ def data_use_of(statement: Statement, node: object) -> DataUse:
     return DataUse(
         statement,
         node,
-        reads=changes | reads,
+        reads=frozenset(reads),
         changes=changes,
         discards=frozenset(_discarded_by(node)),
         is_blank=statement.is_placeholder or _is_blank_assignment(node),
         canonical_text=canonical_text(node),
         declares=frozenset(name for n in nodes if isinstance(n, ast.Global) for name in n.names),
     )
+
+
+def _read_before_set(statement: ast.stmt) -> Iterator[str]:
+    """Yield the variables that a statement reads, but for those that it has surely set itself."""
+    pending: list[tuple[ast.AST, frozenset[str]]] = [(statement, frozenset())]
+    for node, known in pending:
+        match node:
+            case ast.Name(name, ast.Load()) | ast.AugAssign(ast.Name(name)) if name not in known:
+                yield name
+        for field, part in ast.iter_fields(node):
+            inner = known.union(names) if (names := _set_for(node, field)) else known
+            for child in part if isinstance(part, list) else [part]:
+                pending += [(child, inner)] if isinstance(child, ast.AST) else []
+                if isinstance(child, ast.Assign) and len(inner) < _MOST_KNOWN:
+                    inner = inner.union(bound_names(child))
+
+
+def _set_for(node: ast.AST, field: str) -> set[str]:
+    """Return the variables that a loop or a comprehension sets before one of its parts runs."""
+    if isinstance(node, ast.For) and field == "body":
+        return set(bound_names(node.target))
+    loops = getattr(node, "generators", []) if field != "generators" else []
+    return {name for loop in loops for name in bound_names(loop.target)}
 
 
 def _is_blank_assignment(node: ast.stmt) -> bool:
@@ -96,6 +121,8 @@ def _changed_by(node: ast.AST) -> list[ast.expr]:
     match node:
         case ast.Expr(ast.Call(ast.Name(function), arguments)) if function not in _SHOWS_ONLY:
             return [each for each in arguments if isinstance(each, ast.Name)]
+        case ast.Expr(ast.Call(ast.Attribute(ast.Name("np"), "append"), [target, *_])):
+            return [target]  # It changes nothing, but is meant to, and so is work on the array.
     return mutated_by(node)
 
 

@@ -159,8 +159,9 @@ class Places:
         return sorted((order[use.statement.file], use.statement.line) for use in self.main)
 
     def is_own(self, use: DataUse) -> bool:
-        """Return True if a statement is the student's: neither starter code nor a placeholder."""
-        return not use.is_blank and use.canonical_text not in self.questions.given
+        """Return True if a statement is the student's: no starter code, check or placeholder."""
+        is_given = use.canonical_text in self.questions.given or any(_checked_by(use.node))
+        return not use.is_blank and not is_given
 
     def _settled(self, question: str, name: str) -> int:
         """Return the position just after the last write of a variable before it is graded."""
