@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Iterable
 from importlib.metadata import packages_distributions
@@ -18,6 +19,8 @@ from tightbound.errors import TightboundError
 ALWAYS_AVAILABLE = {*sys.stdlib_module_names, *PACKAGES, *inert.PACKAGES}
 # Known without being installed.
 _DISTRIBUTIONS = {"pandas": "pandas", "sklearn": "scikit-learn"}
+# An autograder's own needs, which no answer imports.
+_TOOLS = re.compile(r"otter|nb|jupyter|ipy|notebook|pytest|pip$|setuptools|wheel|tightbound")
 
 
 def implied_packages(
@@ -38,6 +41,19 @@ def implied_packages(
         behind = (each for each in program.statements if each.binds & reach)
         names.update(name.partition(".")[0] for each in behind for name in each.imports)
     return names - ALWAYS_AVAILABLE
+
+
+def installed_from(requirements: Iterable[str]) -> list[str]:
+    """Return the import names of those of pip's requirements that are here, and are no tools."""
+    named = (re.match(r"\s*([\w.-]*)", each) for each in requirements)
+    wanted = {_canonical(found[1]) for found in named if found and not _TOOLS.match(found[1])}
+    owners = packages_distributions().items() if wanted else ()
+    names = {name for name, each in owners if not wanted.isdisjoint(map(_canonical, each))}
+    return sorted(n for n in names - ALWAYS_AVAILABLE if n.isidentifier() and n[0] != "_")
+
+
+def _canonical(distribution: str) -> str:
+    return re.sub(r"[-_.]+", "-", distribution).lower()
 
 
 def distributions_of(names: Iterable[str], place: str) -> list[str]:

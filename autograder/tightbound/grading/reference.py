@@ -7,6 +7,7 @@ import functools
 import hashlib
 import inspect
 import os
+import pickle
 import re
 import sys
 import warnings
@@ -38,6 +39,7 @@ from tightbound.grading.loaded_reference import LoadedReference
 
 # Answers are remembered up to this many bytes. Each counts its encoded size, and this much more.
 _REMEMBERED_BYTES, _BYTES_AN_ANSWER = 40 * 2**20, 500
+_MOST_PICKLED = 4 * 2**20  # Bytes. Several such values must fit into one message.
 _MISTAKE_SECONDS = 2.0  # A known mistake may loop for ever on an input that it was not written for.
 
 
@@ -51,6 +53,7 @@ class Reference:
         self.provided = Provided(assignment.provided)
         self.parameters = functools.cache(self._parameters)
         self.value_at = functools.cache(self._value_at)
+        self.pickled_at = functools.cache(self._pickled_at)
         self.derived_questions: dict[str, Any] = {}  # Filled by `derived_question`.
         self._players: dict[tuple[str, str, str], Player] = {}
         self._answers: OrderedDict[tuple[str, str, str, bytes], Outcome] = OrderedDict()
@@ -234,6 +237,14 @@ class Reference:
         """Return the value that a variable of the reference has at a question's point in it."""
         with self._at(question) as session:
             return session.look_up(name).value
+
+    def _pickled_at(self, question: str, name: str) -> bytes:
+        """Return a variable that holds a library's object, such as a fitted model, or else b""."""
+        with self._at(question), contextlib.suppress(Exception):  # Many objects refuse.
+            value = vars(self.module)[name]
+            if not figures.is_drawing(value) and len(data := pickle.dumps(value)) < _MOST_PICKLED:
+                return data
+        return b""
 
     @contextlib.contextmanager
     def _at(self, question: str) -> Iterator[Session]:

@@ -48,6 +48,7 @@ QUESTIONS = {
         "assert parse('a:b') == 'b'",
         "try: parse('a')\nexcept ValueError: pass\nelse: assert False",
     ),
+    "second": ("def second(line): return parse(line)", "assert second('a:b') == 'b'", ""),
     "spoken": (
         "def spoken(path):\n    found = []\n    for line in open(path).read().split():\n"
         "        with contextlib.suppress(ValueError): found.append(parse(line))\n    return found",
@@ -68,6 +69,30 @@ QUESTIONS = {
         "assert len(above) == 5",
         "assert np.isclose(above[0], -0.21) and tallest == 3",
     ),
+    "share": (
+        "def shares(x): return x / np.sum(x)\nshare = shares(heights)",
+        "assert np.allclose(shares(np.array([1, 3])), [0.25, 0.75])",
+        "assert np.isclose(share[0], 0.174566)",
+    ),
+    "model": (
+        "from sklearn.tree import DecisionTreeRegressor\n"
+        "model = DecisionTreeRegressor(max_depth=3).fit(heights[:, None], heights)",
+        "assert model.max_depth == 3",
+        "",
+    ),
+    "guess": ("guess = model.predict([[1.52]])[0]", "", "assert np.isclose(guess, 1.51)"),
+    "squares": (
+        "squares = []\nfor i in range(5):\n    one = heights[i] ** 2\n    squares.append(one)",
+        "",
+        "assert np.isclose(sum(squares), 15.0755)",
+    ),
+    "roots": (
+        "roots = np.array([])\nfor i in range(5):\n    one = np.sqrt(heights[i])\n"
+        "    roots = np.append(roots, one)",
+        "assert len(roots) == 5",
+        "assert np.isclose(roots[0], 1.228821)",
+    ),
+    "loud": ("def loud(text): return text + '!'", "assert loud(second(':a')) == 'a!'", ""),
     "ax": (
         "figure, ax = plt.subplots()\nax.hist(heights, bins=3)\nax.set_xlabel('Height')",
         "assert ax.get_xlabel() == 'Height'",
@@ -158,3 +183,28 @@ def test_the_calls_that_draw_a_plot_are_work_on_it(marked):
     drawn = "plt.hist(heights, bins=4)\nplt.xlabel('Height')\nax = plt.gca()"
     assert marked("ax", drawn).score == 2
     assert marked("ax", "figure, ax = plt.subplots()").score == 0
+
+
+def test_a_test_that_reaches_a_wrong_answer_through_a_right_one_costs_nothing(marked):
+    assert marked("parse", "def parse(line):\n    return line").score == 0
+
+
+def test_work_with_a_wrong_fitted_model_keeps_its_marks(marked):
+    assert marked("model", QUESTIONS["model"][0].replace("depth=3", "depth=1")).score < 4
+
+
+def test_a_variable_stands_or_falls_with_the_function_that_it_is_made_from(marked):
+    assert marked("share", "def shares(x): return 1\nshare = shares(heights)").score == 0
+    slip = marked("share", QUESTIONS["share"][0].replace("x / np", "x * np"))
+    assert slip.score == 2 and [line.line for line in slip.lines] == [1]
+
+
+def test_an_earlier_loop_with_the_same_names_is_not_blamed(marked):
+    result = marked("roots", QUESTIONS["roots"][0].replace("np.sqrt(heights[i])", "i / heights[i]"))
+    earlier = marked("squares", QUESTIONS["squares"][0].replace("** 2", "** 3"))
+    assert result.lines and all(line.cell > earlier.lines[0].cell for line in result.lines)
+
+
+def test_an_append_whose_result_is_dropped_is_a_slip(marked):
+    result = marked("roots", QUESTIONS["roots"][0].replace("roots = np.append", "np.append"))
+    assert result.score == 2 and result.lines[0].code.startswith("np.append")

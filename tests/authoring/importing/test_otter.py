@@ -170,3 +170,22 @@ def test_the_format_of_otter_3_comes_over(tmp_path):
     assert assignment.settings.written == {"q2": 1}
     blank = assignment.notebook.read_text()
     assert "Double 21." in blank and "42" not in blank and "arithmetic" not in blank
+
+
+@pytest.mark.parametrize(
+    ("setting", "files"),
+    [
+        ("requirements: [pandas>=1, otter-grader]", {}),
+        ("requirements: r.txt", {"r.txt": "# For grading\r\nnumpy\r\nPandas==2.2\r\n"}),
+        ("environment: e.yml", {"e.yml": "dependencies: [python=3.11, {pip: [pandas]}]"}),
+    ],
+)
+def test_students_may_import_what_the_autograder_was_given(tmp_path, setting, files):
+    cells = (
+        raw(f"# ASSIGNMENT CONFIG\n{setting}"),
+        question("q", "n = 6 # SOLUTION", case("n", "6")),
+    )
+    assignment, _ = imported(tmp_path, notebook(*cells), files)
+    assert assignment.packages == ["pandas"]
+    work = {"n = ...": "import pandas\nn = pandas.Series([2, 4]).sum()"}
+    assert results(assignment, filled_in(assignment.notebook.read_text(), work))[0].score == 2

@@ -185,6 +185,32 @@ COME_OVER = {
         "np.savetxt('out.txt', [2, 1])\ndone = True",
         "import os\nassert os.path.exists('out.txt') and np.loadtxt('out.txt')[0] == 1 and done",
     ),
+    "polynomial": (
+        "def line(a): return np.poly1d([a, 0])",
+        "def line(a): return np.poly1d([0, a])",
+        "assert line(2)(3) == 6",
+    ),
+    "prints_then_raises": (
+        "def give_up():\n    print('No')\n    raise ValueError",
+        "def give_up():\n    raise ValueError",
+        "import contextlib, io\nwith contextlib.redirect_stdout(io.StringIO()) as said:\n"
+        "    with contextlib.suppress(ValueError): give_up()\nassert said.getvalue() == 'No\\n'",
+    ),
+    "leaves_the_data": (
+        "ranked = sorted(ages)",
+        "ages.sort()\nranked = ages",
+        "assert ranked == [3, 9]\nassert ages[0] == 9",
+    ),
+    "nested_list_class": (
+        "class Row(list):\n    def last(self): return self[-1]\ndef row(): return Row([1, 2])",
+        "class Row(list):\n    def last(self): return self[0]\ndef row(): return Row([1, 2])",
+        "assert row().last() == 2 and issubclass(Row, list)",
+    ),
+    "coloured": (
+        "dots = plt.scatter([1, 2], [1, 2], c=[0, 1])",
+        "dots = plt.scatter([1, 2], [1, 2], c=[0, 0])",
+        "assert len({tuple(colour) for colour in dots.get_facecolors()}) == 2",
+    ),
     "secret_file": (
         "word = 'plum'",
         "word = 'pear'",
@@ -205,7 +231,7 @@ from math import *
 import matplotlib.pyplot as plt
 import numpy as np
 from scipy.interpolate import CubicSpline, interp1d
-queue = [1, 2]
+queue, ages = [1, 2], [9, 3]
 """
 
 
@@ -251,3 +277,16 @@ def test_a_path_from_student_code_leads_to_no_file_of_the_grader(tmp_path):
     hostile = {"def where": f"def where(): return {str(victim)!r}"}
     [result] = results(assignment, filled_in(assignment.notebook.read_text(), hostile))
     assert victim.read_text() == "kept" and not result.questions["q"].passed
+
+
+def test_an_object_is_as_an_earlier_test_cell_left_it(tmp_path):
+    till = "class Till:\n    def add(self, n):\n        self.sum = n\n        return 'ok'"
+    master = notebook(
+        answer("a", f"### BEGIN SOLUTION\n{till}\n### END SOLUTION"),
+        graded("says", "till = Till()\nassert till.add(3) == 'ok'"),
+        graded("keeps", "assert till.sum == 3"),
+    )
+    assignment, _ = imported(tmp_path, master)
+    work = filled_in(assignment.notebook.read_text(), {"YOUR CODE": till.replace("ok", "fine")})
+    [result] = results(assignment, work)
+    assert [each.passed for each in result.questions.values()] == [False, True]

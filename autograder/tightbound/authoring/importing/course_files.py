@@ -28,9 +28,10 @@ from tightbound.authoring.importing.statements import nodes_of, valid_nodes
 from tightbound.authoring.importing.translating import Translation
 from tightbound.core.loading import inert
 from tightbound.core.submission import magics
+from tightbound.core.submission.places import MARK
 from tightbound.course.files import Assignment
 from tightbound.course.mentions import imports_in
-from tightbound.course.packages import ALWAYS_AVAILABLE
+from tightbound.course.packages import ALWAYS_AVAILABLE, installed_from
 from tightbound.student.notebook.history import METADATA
 from tightbound.student.written.cells import MAGIC
 from tightbound.student.written.sections import PLACEHOLDER
@@ -89,7 +90,8 @@ class Conversion:
         headings = (re.search(r"(?m)^# +(.+)", c.starter or "") for c in self._cells("markdown"))
         title = next((found[1].strip(" *#") for found in headings if found), self.assignment.name)
         block: dict[str, Any] = {"title": title, "refused_imports": []}
-        if packages := [name for name in self.packages() if _is_installed(name)]:
+        used = filter(_is_installed, self.packages())
+        if packages := sorted({*used, *installed_from(self.master.requirements)}):
             block["packages"] = packages
         if self.master.before_each_cell:
             block["before_each_cell"] = self.master.before_each_cell
@@ -128,7 +130,7 @@ class Conversion:
         pieces, missing = [], {*self.missing_packages(), "__future__"}
         for part in self.master.parts:
             if isinstance(part, MasterQuestion) and part in graded:
-                pieces.append(f"# Graded here: {part.name}")
+                pieces.append(f"# %%\n{MARK}{part.name}")  # A cell, as a student's check is.
             elif isinstance(part, MasterCell) and part.is_code and part.solved.strip():
                 code = _as_python(part.solved, missing) if is_solved else _no_magics(part.starter)
                 pieces.append(f"# %% Cell {part.number}\n{code.strip(chr(10))}")

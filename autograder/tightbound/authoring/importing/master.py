@@ -84,6 +84,7 @@ class Master:
     remarks: list[Remark] = field(default_factory=list)
     student_files: list[str] = field(default_factory=list)  # Paths from the master's folder.
     grader_files: list[str] = field(default_factory=list)
+    requirements: list[str] = field(default_factory=list)  # Of its autograder, as pip takes them.
     before_each_cell: str = ""  # What Otter runs to seed a cell.
     _names: set[str] = field(default_factory=set)
 

@@ -159,8 +159,7 @@ class NameOrigins:
         self, cell: int, node: ast.stmt, role: Literal["given", "solution", "test"]
     ) -> MasterStatement:
         statement = CellStatement.of(node, self._changing_functions)
-        if statement.changes_its_arguments:
-            self._changing_functions |= statement.binds
+        self._changing_functions |= statement.changing_functions
         self.steps.append(MasterStatement(len(self.steps), cell, statement, role))
         return self.steps[-1]
 

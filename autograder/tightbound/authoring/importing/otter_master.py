@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -26,6 +28,7 @@ from tightbound.authoring.importing.master import (
 )
 from tightbound.authoring.importing.otter_early_format import in_blocks
 from tightbound.errors import TightboundError
+from tightbound.text import decode
 
 # The kit's own cells take the place of these lines.
 _OTTERS_OWN = re.compile(
@@ -53,18 +56,26 @@ def read_otter(path: Path, notebook: Any) -> Master:
     """Parse an Otter Assign master notebook into its cells, questions and tests."""
     reader = _Reader(Master(path, "Otter"))
     for number, whole in in_blocks(notebook.cells):
-        try:
+        with _blaming(reader.master, number):
             for cell in blocks.extract_all_fenced_otter_cells([whole]):
                 reader.read(number, cell)
-        except TightboundError:
-            raise
-        except Exception as error:  # Otter reports a bad cell by assertions, among others.
-            problem = str(error).partition(" in [")[0].strip()
-            raise reader.master.fault(number, problem or type(error).__name__) from None
     if reader.questions:
         raise reader.master.fault(reader.questions[-1].number, "this question has no end")
-    reader.apply_settings()
+    with _blaming(reader.master, reader.config_cell):
+        reader.apply_settings()
     return reader.master
+
+
+@contextlib.contextmanager
+def _blaming(master: Master, number: int) -> Iterator[None]:
+    """Report an exception in the block as a fault of the master's cell with this number."""
+    try:
+        yield
+    except TightboundError:
+        raise
+    except Exception as error:  # Otter reports a bad cell by assertions, among others.
+        problem = str(error).partition(" in [")[0].strip()
+        raise master.fault(number, problem or type(error).__name__) from None
 
 
 class _Reader:
@@ -75,13 +86,13 @@ class _Reader:
         self.questions: list[_OpenQuestion] = []
         self._blocks: list[BlockType] = []
         self._config: dict[str, Any] = {}
-        self._config_cell = 0
+        self.config_cell = 0
 
     def read(self, number: int, cell: Any) -> None:
         if not cell.source.strip() and BlockType.TESTS in self._blocks or is_ignore_cell(cell):
             return
         if blocks.is_assignment_config_cell(cell):
-            self._config_cell = number
+            self.config_cell = number
             self._configure(blocks.get_cell_config(cell))
             return
         for block in BlockType:
@@ -102,10 +113,11 @@ class _Reader:
         generate = config["generate"] if isinstance(config.get("generate"), dict) else {}
         master.student_files = [*_listed(config, "files"), *_listed(config, "student_files")]
         master.grader_files = _listed(config, "autograder_files")
+        master.requirements = list(self._requirements())
         for key, advice in _NOT_APPLIED.items():
             if generate.get(key) or config.get(key):
                 self.master.remark(
-                    self._config_cell, f"Otter's setting {key} does not come over.", advice
+                    self.config_cell, f"Otter's setting {key} does not come over.", advice
                 )
         seed = config["seed"] if isinstance(config.get("seed"), dict) else generate
         value = seed.get("autograder_value", seed.get("seed", config.get("seed")))
@@ -117,6 +129,22 @@ class _Reader:
             modules = ("__import__('numpy').random", "__import__('random')")
             master.before_each_cell = "; ".join(f"{module}.seed({value})" for module in modules)
 
+    def _requirements(self) -> Iterator[str]:
+        """Yield the packages that Otter's autograder gets from `requirements` and `environment`."""
+        listed, environment = (self._config.get(key) for key in ("requirements", "environment"))
+        yield from map(str, listed) if isinstance(listed, list) else self._text(listed).splitlines()
+        for each in (yaml.safe_load(self._text(environment)) or {}).get("dependencies", []):
+            yield from each.get("pip", []) if isinstance(each, dict) else [each]
+
+    def _text(self, name: object) -> str:
+        """Return the text of a file that the settings name, or else "" with a remark."""
+        if name and (path := self.master.path.parent / str(name)).is_file():
+            return decode(path.read_bytes())
+        if name:
+            advice = "Put it there, and import again."
+            self.master.remark(self.config_cell, f"The file {path} is missing.", advice)
+        return ""
+
     def _give_students_their_seed(self, variable: str, seed: int | None) -> None:
         assigned = re.compile(rf"(?m)^(\s*{re.escape(variable)}\s*=(?!=)).*")
         for cell in self.master.cells if seed is not None else []:
@@ -125,12 +153,7 @@ class _Reader:
                 cell.starter = assigned.sub(rf"\1 {seed}", cell.starter or "")
 
     def _configure(self, config: dict[str, Any]) -> None:
-        if name := config.get("config_file"):
-            if (path := self.master.path.parent / name).is_file():
-                self._config |= yaml.safe_load(path.read_bytes()) or {}
-            else:
-                advice = "Put it there, and import again."
-                self.master.remark(self._config_cell, f"The config_file {path} is missing.", advice)
+        self._config |= yaml.safe_load(self._text(config.get("config_file"))) or {}
         self._config |= config
 
     def _begin(self, number: int, cell: Any, block: BlockType) -> None:

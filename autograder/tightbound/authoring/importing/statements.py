@@ -14,6 +14,7 @@ from tightbound.core.submission.syntax import (
     Import,
     called_name,
     declared_global,
+    find_all,
     import_of_one,
     imported_name,
     mutated_by,
@@ -53,10 +54,13 @@ class CellStatement:
         return self.is_function or isinstance(self.node, ast.ClassDef)
 
     @property
-    def changes_its_arguments(self) -> bool:
-        if not isinstance(self.node, ast.FunctionDef):
-            return False
-        return not {each.arg for each in self.node.args.args}.isdisjoint(_changed(self.node, ()))
+    def changing_functions(self) -> set[str]:
+        """The function that it defines if that changes an argument, or such methods as `.add`."""
+        if isinstance(self.node, ast.ClassDef):
+            methods = filter(_changes_an_argument, find_all(ast.FunctionDef, self.node))
+            return {f".{each.name}" for each in methods}
+        is_one = isinstance(self.node, ast.FunctionDef) and _changes_an_argument(self.node)
+        return self.binds if is_one else set()
 
     @property
     def may_vary(self) -> bool:
@@ -135,6 +139,10 @@ def _bound_by(node: ast.AST) -> Iterator[str]:
         yield name
 
 
+def _changes_an_argument(function: ast.FunctionDef) -> bool:
+    return not {each.arg for each in function.args.args}.isdisjoint(_changed(function, ()))
+
+
 def _changed(statement: ast.stmt, changing_functions: Collection[str]) -> Iterator[str]:
     """Yield each name whose object the statement may change in place. In doubt, it is yielded."""
     yield from declared_global(statement)
@@ -145,3 +153,5 @@ def _changed(statement: ast.stmt, changing_functions: Collection[str]) -> Iterat
                 yield root_name(target)
             case ast.Call(_, arguments) if called_name(node) in changing_functions:
                 yield from map(root_name, arguments)
+            case ast.Call(ast.Attribute(target, method)) if f".{method}" in changing_functions:
+                yield root_name(target)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import copy
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
@@ -24,6 +25,7 @@ from tightbound.core.submission.syntax import (
     called_name,
     find_all,
     imported_name,
+    names_in,
     root_name,
 )
 
@@ -75,8 +77,18 @@ def translate(
     if re.search(r"random|rng", text):
         body += _code(f"{notebook}.seed()")
     body += files.to_send()
-    for each in [*_prologue(needs, notebook, is_public), *_with_verdict(nodes, test, notebook)]:
+    for each in _prologue(needs, notebook, is_public):
         body += _code(each) if isinstance(each, str) else map(files.visit, rewriter.rewritten(each))
+    if test.output and not all(CellStatement.of(n).is_definition for n in needs.copied.values()):
+        body += _code(f"{notebook}.drop_output()")
+    unpassed = needs.given.keys() - _passed_or_set(
+        everything, {*needs.given, *imported, *needs.unbound}
+    )
+    for each in _with_verdict(nodes, test, notebook):
+        # A check of given data alone can only be asking whether the student has changed it.
+        reads = CellStatement.of(each).reads - {notebook, *imported, *needs.unbound}
+        is_about_the_data = reads <= unpassed and isinstance(each, ast.Assert | ast.Expr)
+        body += map(files.visit, rewriter.rewritten(each, reads if is_about_the_data else ()))
     if test.is_a_cell and "stderr" in text:
         body += _code(f"{notebook}.require_no_stderr()")
     source = _function_source(title, test, body)
@@ -117,6 +129,12 @@ def _set_by(nodes: list[ast.stmt]) -> set[str]:
     return parameters.union(bound, *(CellStatement.of(node).changes for node in nodes))
 
 
+def _passed_or_set(nodes: list[ast.stmt], harmless: set[str]) -> set[str]:
+    """Return the names that code sets, or passes to a function that is not among the harmless."""
+    calls = (c for c in find_all(ast.Call, *nodes) if root_name(c.func) not in harmless)
+    return _set_by(nodes).union(*map(names_in, calls))
+
+
 def _is_text(node: ast.stmt | None) -> bool:
     return isinstance(node, ast.Expr) and isinstance(getattr(node.value, "value", None), str)
 
@@ -125,7 +143,10 @@ def _prologue(needs: Dependencies, notebook: str, is_public: bool) -> list[ast.s
     """Return the statements that set up the names which a test reads, in the notebook's order."""
     # A release holds no solution, so there the given data is the student's copy.
     given = "{0} = {1}[{0!r}]" if is_public else "{0} = {1}.given({0!r})"
-    placed: list[tuple[int, ast.stmt | str]] = list(needs.copied.items())
+    placed: list[tuple[int, ast.stmt | str]] = [
+        (index, ast.Expr(node.test) if isinstance(node, ast.Assert) else node)  # For its effects.
+        for index, node in needs.copied.items()
+    ]
     for names, line in ((needs.given, given), (needs.students, "{0} = {1}[{0!r}]")):
         placed += [(i, line.format(n, notebook)) for n, i in names.items()]
     imports = {ast.dump(node): node for node in needs.imports}
@@ -164,12 +185,16 @@ class _Rewriter(ast.NodeTransformer):
         self._notebook = notebook
         self._shared = shared  # The top-level names that the student's functions read.
         self._imported = imported
-        self._changing = changing  # Those that they change, which are read anew each time.
+        self._changing = self._read_anew = (
+            changing  # Those that they change, which are read anew each time.
+        )
         self._message = message
         self._depth = 0
         self._is_in_a_class = False
 
-    def rewritten(self, node: ast.stmt) -> list[ast.stmt]:
+    def rewritten(self, node: ast.stmt, the_students: Collection[str] = ()) -> list[ast.stmt]:
+        """Return a statement in its new form, in which these names too are the student's."""
+        self._read_anew = self._changing.union(the_students)
         new = self.visit(copy.deepcopy(node))
         return new if isinstance(new, list) else [new]
 
@@ -193,7 +218,7 @@ class _Rewriter(ast.NodeTransformer):
     def visit_Name(self, node: ast.Name) -> Any:
         return (
             parse_expression(f"{self._notebook}[{node.id!r}]")
-            if node.id in self._changing
+            if node.id in self._read_anew
             else node
         )
 

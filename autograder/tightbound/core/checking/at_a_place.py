@@ -17,7 +17,7 @@ from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.conform import conform
 from tightbound.core.checking.containers import kind_in_words
 from tightbound.core.checking.expect import expect, require
-from tightbound.core.checking.sides import show_effects
+from tightbound.core.checking.sides import raised_here, show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
 from tightbound.core.messages.aliases import GRADER, Aliases
@@ -163,7 +163,9 @@ class SideAtAPlace:
         if outcome.status != "value":
             failure = explain_errors.failure_of(self._subject, outcome, self._loaded)
             if outcome.status == "raised" and failure.rung == "raised":
-                raise outcome.value.rebuilt(failure=failure)  # The check may be waiting for it.
+                raise raised_here(
+                    outcome.value, failure=failure
+                )  # The check may be waiting for it.
             raise self._failed(failure)
         value = outcome.value
         if isinstance(value, Effects):

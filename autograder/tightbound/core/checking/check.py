@@ -97,6 +97,7 @@ class Attempt:
     replaced: tuple[str, ...] = ()  # The earlier functions that the reference answered.
     printed: str = ""
     displays: bool = False  # What the code prints or plots counts, though no call says so.
+    also_wrong: frozenset[str] = frozenset()  # The question's other wrong answers, in a notebook.
 
     @property
     def question(self) -> str:

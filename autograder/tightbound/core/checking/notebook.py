@@ -121,8 +121,9 @@ class SubmittedNotebook:
             return _ForeignClass(self, target)
         if function is isinstance:
             return _ForeignClass(self, target).is_among(args[0]) or isinstance(target, *args)
-        name = f"__import__({function.__module__!r}, fromlist=['_']).{function.__name__}"
-        return self.run(f"{name}({'{}, ' * (len(args) + 1)})", target, *args)
+        if function is issubclass and isinstance(args[0], type) and args[0].__module__:
+            return self.run(f"issubclass({{}}, {_imported(args[0])})", target)
+        return self.run(f"{_imported(function)}({'{}, ' * (len(args) + 1)})", target, *args)
 
     def pyplot(self, function: str, /, *args: Any, **options: Any) -> Any:
         """Call a function of pyplot in the student's process, where their figures are."""
@@ -194,6 +195,10 @@ class SubmittedNotebook:
                 raise Failure("value", said[0]) from None
             raise
 
+    def drop_output(self) -> None:
+        """Forget what was printed so far, as by the repeated statements of an earlier test."""
+        self._capture.readouterr()
+
     def require_output(self, value: Any, stored: str, message: str) -> None:
         """Fail unless an expression's output equals that stored in the instructor's notebook.
 
@@ -254,6 +259,11 @@ class _ForeignClass:
         """Return True if the student's class is one of these classes, or a subclass of one."""
         listed = classes if isinstance(classes, tuple) else [classes]
         return any(_full_name(each) in self._lineage for each in listed if isinstance(each, type))
+
+
+def _imported(definition: Any) -> str:
+    """Return code that gives a library's function or class in the student's process."""
+    return f"__import__({definition.__module__!r}, fromlist=['_']).{definition.__name__}"
 
 
 def _full_name(a_class: object) -> tuple[str, str]:

@@ -241,6 +241,12 @@ def show_effects(value: Effects, given: dict[Any, Any]) -> None:
         observed.add(fresh(value))
 
 
+def raised_here(raised: errors.Raised, **marks: Any) -> BaseException:
+    """Replay what a remote call printed before it raised, and return its exception."""
+    sys.stdout.write(raised.printed)
+    return raised.rebuilt(**marks)
+
+
 def _with_plain_lists(value: Any) -> Any:
     if isinstance(value, Listed):
         return value.original if isinstance(value.original, list) else value.tolist()
@@ -276,7 +282,7 @@ class ReferenceSide(Side):
         self.operations += 1
         right = right or self._right(name, args)
         if right.status == "raised":
-            raise right.value.rebuilt(from_reference=True)
+            raise raised_here(right.value, from_reference=True)
         if not is_drawn(args):
             self._rounding_errors.examine(name, args, right.value)
         return right.value, right.value
@@ -352,7 +358,7 @@ class StudentSide(Side):
             if failure.rung == "unwritten" and script and len(self.trial.calls) > 1:
                 failure = explain_errors.partly_written(name, outcome.value, self.loaded)
             if failure.rung == "raised" and (right or self._right(name, args)).status == "raised":
-                raise outcome.value.rebuilt(failure=failure)
+                raise raised_here(outcome.value, failure=failure)
             raise self._failed(failure)
         if right and right.status == "raised":
             message = f"{name} gives a result where it should raise {right.value.kind}."

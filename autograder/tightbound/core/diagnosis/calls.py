@@ -59,6 +59,12 @@ def calls_of(function: str, calls: Iterable[Call]) -> list[Call]:
     return [replace(call, function=function) for call in calls if _uses(call, function)]
 
 
+def are_right(checker: Checker, calls: Iterable[Call]) -> bool:
+    """Return True if each call had the outcome that the reference has for it."""
+    answer = checker.oracle.answer
+    return all(checker.agree(c, c.outcome, answer(c.function, c.args)) for c in calls)
+
+
 def _uses(call: Call, function: str) -> bool:
     if not (script := script_in(call.args)):
         return call.function == function

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from tightbound.core.checking.check import Attempt, Check, Trial
 from tightbound.core.checking.checker import Checker
+from tightbound.core.diagnosis.calls import are_right, calls_of, telling_calls
 from tightbound.core.messages import figures
 from tightbound.core.repair.candidates import Candidate
 from tightbound.core.repair.patch_runner import PatchRunner
@@ -38,7 +39,7 @@ class Rechecker:
         self._start(fresh)
         trials = self._run(repair, checks, _LARGER_CHECKS * fuel)
         self._start(fresh=False)
-        if trials and trials[-1].failure:
+        if trials and self._refutes(trials[-1]):
             return trials[-1]
         self.spares_arguments = not any(c.outcome.changed for each in trials for c in each.calls)
         return None
@@ -70,6 +71,13 @@ class Rechecker:
         trials: list[Trial] = []
         for check in checks:
             trials.append(self._checker.run(check, runner.session, self._loaded, []))
-            if trials[-1].failure:
+            if self._refutes(trials[-1]):
                 break
         return trials
+
+    def _refutes(self, trial: Trial) -> bool:
+        """Return True if a check failed, unless another wrong answer that it reads can be why."""
+        if not trial.failure or self._attempt.also_wrong.isdisjoint(trial.names):
+            return bool(trial.failure)
+        calls = calls_of(self._attempt.question, telling_calls([trial]))
+        return not calls or not are_right(self._checker, calls)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import contextlib
 import copy
 import sys
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from tightbound.core.submission.places import Places
 
@@ -27,8 +28,9 @@ class Correction(NamedTuple):
 
     position: int
     name: str
-    value: Any  # For a function its parameters, and for a class None.
-    is_callable: bool = False  # Then the reference answers each call.
+    # For a callable, whose calls the reference answers: a function's parameters, or None.
+    value: Any
+    form: Literal["data", "callable", "pickled"] = "data"  # Only the reference's are ever pickled.
 
 
 def plan_snapshots(places: Places) -> SnapshotPlan:
@@ -64,8 +66,7 @@ class Snapshots:
         """Save the variables if the plan says so, and copy any that the next statement changes."""
         self._correct(position)
         if position in self._plan.cell_starts:
-            if pyplot := sys.modules.get("matplotlib.pyplot"):
-                pyplot.close("all")  # As Jupyter does, so that `plt.gca()` holds one cell's plot.
+            self._show_figures(namespace)
             exec(self._plan.before_each_cell, namespace)
         if position in self._plan.answers:
             names = [name for name in self._plan.answers[position] if name in namespace]
@@ -78,6 +79,23 @@ class Snapshots:
             twin = copy_of(value) if sharing else None
             for kept in sharing:
                 kept[name] = twin
+
+    def _show_figures(self, namespace: Namespace) -> None:
+        """Close the figures as Jupyter does after a cell, and first draw those that are answers.
+
+        Some of a plot, such as the colours of its points, is worked out only when it is drawn.
+        """
+        if (pyplot := sys.modules.get("matplotlib.pyplot")) and pyplot.get_fignums():
+            answers = self.answers_in(namespace)
+            for figure in {each.figure for each in answers if isinstance(each, pyplot.Artist)}:
+                with contextlib.suppress(Exception):  # Jupyter too goes on after a bad label.
+                    if pyplot.fignum_exists(figure.number):
+                        figure.draw_without_rendering()
+            pyplot.close("all")
+
+    def answers_in(self, namespace: Namespace) -> list[Any]:
+        """Return the values that the answers of all the questions have in a namespace."""
+        return [namespace.get(name) for names in self._plan.answers.values() for name in names]
 
     def catch_up(self, position: int, names: Collection[str], namespace: Namespace) -> None:
         """Add to the later snapshots the variables of a failed statement that ran on a retry."""

@@ -10,7 +10,7 @@ import contextlib
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
-from tightbound.core.messages import figures, printing
+from tightbound.core.messages import errors, figures, printing
 from tightbound.core.messages.handles import Effects
 
 RESULT = "result"
@@ -33,13 +33,18 @@ def watching(watch: Collection[str]) -> Iterator[dict[str, Any]]:
     seen: dict[str, Any] = {}
     with contextlib.ExitStack() as stack:
         is_heard = any(kind in watch for kind in (PRINTED, STDOUT, STDERR))
-        streams = stack.enter_context(printing.transcribed()) if is_heard else ()
+        streams = stack.enter_context(printing.transcribed()) if is_heard else []
         made = (
             stack.enter_context(figures.collected()) if FIGURES in watch or SKETCH in watch else []
         )
         if SKETCH in watch:
             figures.new_axes()
-        yield seen
+        try:
+            yield seen
+        except Exception as error:
+            if STDOUT in watch:
+                vars(error)[errors.PRINTED_FIRST] = streams[0].getvalue()
+            raise
         out, err = [stream.getvalue() for stream in streams] or ["", ""]
         found: dict[str, Any] = {PRINTED: printing.lines_of(out), STDOUT: out, STDERR: err}
         found[FIGURES] = figures.describe(made, watch) if FIGURES in watch else []

@@ -21,6 +21,7 @@ STANDARD_ERRORS: dict[str, type[BaseException]] = {
     if isinstance(each, type) and issubclass(each, BaseException)
 }
 MAX_DATA = 2**16  # Bytes. An exception that holds more arrives with its text alone.
+PRINTED_FIRST = "__printed_first__"  # The attribute for what a watched call printed, then raised.
 _RAISE = "RAISE_VARARGS"  # The instruction of a `raise` statement.
 _MAX_MESSAGE = 500  # Characters.
 _MAX_CLASSES = 20  # Ancestors of one class.
@@ -41,6 +42,7 @@ class Raised(NamedTuple):
     classes: str = ""  # The `lineage` of its class.
     data: bytes = b""  # Its whole text, arguments, attributes and causes, encoded.
     is_deliberate: bool = False  # It comes straight from a `raise` in the program's own files.
+    printed: str = ""  # By the call that raised it, if its output is watched.
 
     @classmethod
     def of(cls, error: BaseException, own_files: Collection[str] = ()) -> Raised:
@@ -49,7 +51,8 @@ class Raised(NamedTuple):
         with contextlib.suppress(Exception):
             data = wire.encode(_contents(error, _MAX_CHAIN))
         brief = cls.in_brief(error, own_files)
-        brief = brief._replace(is_deliberate=_is_deliberate(error, own_files))
+        printed = vars(error).pop(PRINTED_FIRST, "")
+        brief = brief._replace(is_deliberate=_is_deliberate(error, own_files), printed=printed)
         return brief._replace(classes=lineage(type(error)), data=data[:MAX_DATA])
 
     @classmethod

@@ -38,12 +38,18 @@ class Player:
 
     A script that only adds an operation to the latest is not run from its start again.
     Players with different `stream`s make independent draws from the same script. `watch`
-    names effects that count in every call, besides those that the call itself names.
+    names effects that count in every call, besides those that the call itself names. Objects of
+    the `classes` stay here even if they could go as plain data, as a subclass of `list` could.
     """
 
     def __init__(
-        self, namespace: Mapping[str, Any], stream: int = 0, watch: Sequence[str] = ()
+        self,
+        namespace: Mapping[str, Any],
+        stream: int = 0,
+        watch: Sequence[str] = (),
+        classes: Collection[type] = (),
     ) -> None:
+        self._given_classes = classes
         self._watch = watch
         self._namespace = namespace
         self._stream = stream
@@ -51,7 +57,7 @@ class Player:
         self._played: tuple[bytes, ...] = ()
         self._objects: dict[str, Any] = {}
         self._handles: dict[int, Opaque] = {}
-        self._classes: set[type] = set()  # Those that the script has called.
+        self._classes: set[type] = set()  # Those, and the ones that the script has called.
 
     def play(
         self, script: Script, public: Collection[str], shared: SharedCall | None = None
@@ -66,7 +72,7 @@ class Player:
         *earlier, last = script.operations
         played, self._played = self._played, script.operations
         if not earlier or tuple(earlier) != played:
-            self._objects, self._handles, self._classes = {}, {}, set()
+            self._objects, self._handles, self._classes = {}, {}, set(self._given_classes)
             for number, operation in enumerate(earlier):
                 # The check may have expected an exception, and has seen what was printed.
                 with contextlib.suppress(Exception), printing.transcribed():

@@ -280,7 +280,7 @@ def _nearest_plain(value: Any) -> Any:
         return float(value) if isinstance(value, numbers.Real) else complex(value)
     if hasattr(type(value), "tocsr"):
         return value.tocsr()
-    if not hasattr(type(value), "__array__"):
+    if not hasattr(type(value), "__array__") or callable(value):  # `np.poly1d` is a function.
         return None
     # A PyTorch tensor that tracks gradients refuses to become an array.
     return np.asarray(value.detach() if hasattr(type(value), "detach") else value)

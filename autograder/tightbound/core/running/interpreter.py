@@ -7,10 +7,11 @@ import copy
 import functools
 import inspect
 import os
+import pickle
 import random
 import warnings
 from collections import ChainMap
-from collections.abc import Callable, Iterator, Sequence, Sized
+from collections.abc import Callable, Iterator, Mapping, Sequence, Sized
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -151,9 +152,12 @@ class Interpreter:
         return "value", (failures, top.overwritten), None
 
     def _correct(self, corrections: Sequence[Correction], position: int) -> None:
-        for _, name, value, is_callable in (c for c in corrections if c.position == position):
-            if is_callable:
+        for _, name, value, form in (c for c in corrections if c.position == position):
+            if form == "callable":
                 self._lasting_swaps.enter_context(self._standing_in(name, value))
+            elif form == "pickled":
+                with contextlib.suppress(Exception):  # Its class may be one of the reference's own.
+                    self.namespace[name] = pickle.loads(value)
             else:
                 self.namespace[name] = value
 
@@ -200,8 +204,13 @@ class Interpreter:
     def play(self, script: Script) -> Reply:
         self._refuel()
         names = ChainMap(self.namespace, {RUN_THERE: self._run_there})
-        self._checks_player = self._checks_player or Player(names, watch=_SEEN_IN_A_NOTEBOOK)
+        self._checks_player = self._checks_player or self._player_for_a_check(names)
         return "value", self._checks_player.play(script, names, self._shared)[0], None
+
+    def _player_for_a_check(self, names: Mapping[str, Any]) -> Player:
+        answers = self._snapshots.answers_in(self.namespace)
+        classes = [each for each in answers if isinstance(each, type) and not wire.knows(each)]
+        return Player(names, watch=_SEEN_IN_A_NOTEBOOK, classes=classes)
 
     def _run_there(self, code: str, /, **values: Any) -> Any:
         """Run a check's code in the submission's globals, which `undo` puts back as they were."""
@@ -224,7 +233,7 @@ class Interpreter:
 
     def call_alone(self, script: Script) -> Reply:
         self._refuel()
-        player = Player(self.namespace, watch=_SEEN_IN_A_NOTEBOOK)
+        player = self._player_for_a_check(self.namespace)
         return "value", player.play(script, self.namespace, self._shared)[0], None
 
     def seed(self, state: tuple[Any, ...]) -> Reply:

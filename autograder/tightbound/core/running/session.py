@@ -16,6 +16,7 @@ from tightbound.core.loading.snapshots import Correction, SnapshotPlan
 from tightbound.core.messages import callbacks, wire
 from tightbound.core.messages.errors import MAX_DATA, Raised
 from tightbound.core.messages.handles import Callback, Script
+from tightbound.core.messages.printing import MAX_TRANSCRIPT
 from tightbound.core.running.output import CUT_NOTICE, MAX_PRINTED
 from tightbound.core.running.probes import Packed, Patch, Variants
 from tightbound.core.submission.program import Program
@@ -138,7 +139,7 @@ class Session(ABC):
         corrections: Sequence[Correction] = (),
     ) -> Outcome:
         """Run the program's top level, but for the statements in `skip`."""
-        self.replaced = self._corrected = [each.name for each in corrections if each.is_callable]
+        self.replaced = self._corrected = [c.name for c in corrections if c.form == "callable"]
         code = top_level.pack(program), list(program.parts), list(program.folder.items())
         allowed = rules.refused, rules.packages, rules.may_write
         return self._ask("load", *code, names, sorted(skip), *allowed, plan, corrections)
@@ -330,8 +331,8 @@ def read_error(error: Any) -> Raised:
     match error:
         case (str(kind), str(text), str(file), int(line), str(name), str(classes), *rest):
             brief = kind[:100], text[:500], file, line, name[:100], classes[:2000]
-            if list(map(type, rest)) == [bytes, bool]:
-                return Raised(*brief, rest[0][:MAX_DATA], rest[1])
+            if list(map(type, rest)) == [bytes, bool, str]:
+                return Raised(*brief, rest[0][:MAX_DATA], rest[1], rest[2][:MAX_TRANSCRIPT])
     raise garbled()
 
 

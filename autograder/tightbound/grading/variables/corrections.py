@@ -48,14 +48,14 @@ class Corrections:
     ) -> Corrected | None:
         """Return the submission with the `failed` questions corrected, if that could help.
 
-        `read` are the names that the question's checks read, which may hold earlier answers.
+        `read` are the names that the question's checks read, which may rest on earlier answers.
         """
         places = self._loaded.places
         if not places.positions or not failed:
             return None
         answers = places.questions.answers
-        checked = [n for other in failed for n in answers.get(other, ()) if n in read]
-        checked = [name for name in checked if name not in answers[question]]
+        others = set(read).difference(answers.get(question, ()))
+        checked = _answers_behind(question, places, failed, others) if others else []
         needed = list(dict.fromkeys([*_answers_behind(question, places, failed), *checked]))
         if not needed or not (checked or self._may_be_tried_twice(question, failed)):
             return None
@@ -117,7 +117,9 @@ class Corrections:
             yield Correction(position, name, value)
         elif solutions.is_final_definition(question, name) and name not in self._base_classes:
             parameters = None if solutions.is_class(name) else list(solutions.parameters(name))
-            yield Correction(position, name, parameters, is_callable=True)
+            yield Correction(position, name, parameters, "callable")
+        elif pickled := solutions.pickled_at(question, name):
+            yield Correction(position, name, pickled, "pickled")
 
     @cached_property
     def _base_classes(self) -> set[str]:
@@ -133,13 +135,15 @@ class Corrections:
         return self._latest[1]
 
 
-def _answers_behind(question: str, places: Places, failed: Collection[str]) -> list[str]:
-    """Return the answers of `failed` questions that a question's work depends on."""
+def _answers_behind(
+    question: str, places: Places, failed: Collection[str], names: Collection[str] = ()
+) -> list[str]:
+    """Return the answers of `failed` questions on which a question's work, or `names`, depend."""
     answers = places.questions.answers
     if question not in answers:  # A function: the reference already answers for those it calls.
         reach = places.program.reach(question)
         return [name for other in failed for name in answers.get(other, ()) if name in reach]
-    work = places.work(question, through_earlier=True)
+    work = places.work(question, names, through_earlier=True)
     read = set().union(*(places.main[position].reads for position in work.positions))
     functions = [name for name in failed if name in read and name not in answers]
     return [*(name for name, other in work.earlier.items() if other in failed), *functions]

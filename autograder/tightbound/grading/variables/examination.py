@@ -65,6 +65,7 @@ class VariableExamination:
         self._rerun = Rerun(loaded, question, name)
         self._noted: list[Noted] = []
         self.operations = self._rerun.own_operations
+        self.reads = set().union(*(step.reads for step in self._rerun.steps))
         self.likeness = Likeness(Wording(loaded.places, question, name), right.wording)
 
     def run(self, is_searched: bool) -> None:
@@ -86,6 +87,10 @@ class VariableExamination:
     def is_off_by_its_layout(self) -> bool:
         """True if the value has the right entries in another order or form, as no input has."""
         return not self.right.only_rearranges and has_the_entries_of(self._value, self.right.value)
+
+    @property
+    def has_the_right_operations(self) -> bool:
+        return bool(self.operations) and set(self.operations) == set(self.right.operations)
 
     @property
     def has_a_right_step(self) -> bool:

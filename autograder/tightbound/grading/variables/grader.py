@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
@@ -12,7 +12,7 @@ from tightbound.core.checking.at_a_place import failed_statement
 from tightbound.core.checking.check import Attempt, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import is_uniform
-from tightbound.core.diagnosis.calls import calls_of, telling_calls
+from tightbound.core.diagnosis.calls import are_right, calls_of, telling_calls
 from tightbound.core.diagnosis.diagnose import Diagnosis, diagnose
 from tightbound.core.diagnosis.small_case import try_small_cases
 from tightbound.core.diagnosis.stated import stated_diagnosis
@@ -152,8 +152,13 @@ class PlacedGrader:
     ) -> QuestionResult:
         """Return the mean of the answers' marks, with the causes and lines of the wrong ones."""
         right, wrong = self._sort_answers(question.name, attempt, loaded)
-        parts = [self._mark_answer(question, name, attempt, loaded, search) for name in wrong]
-        parts = parts or [self._result(attempt, marks.FAILS_ON_A_DETAIL, question.points)]
+        marked: dict[str, QuestionResult] = {}
+        for name in wrong:
+            own = replace(attempt, also_wrong=frozenset(wrong) - {name})
+            marked[name] = self._mark_answer(question, name, own, loaded, search, marked)
+        parts = list(marked.values()) or [
+            self._result(attempt, marks.FAILS_ON_A_DETAIL, question.points)
+        ]
         result = self._result(attempt, None, question.points)
         if self._solutions.assignment.course.settings.credit:
             count = len(right) + len(wrong) if wrong else 1
@@ -201,12 +206,7 @@ class PlacedGrader:
 
     def _has_a_wrong_call(self, name: str, attempt: Attempt) -> bool:
         """Return True if a failed check called this function, and the reference differs."""
-        checker = self._checker
-        calls = calls_of(name, telling_calls(attempt.failed))
-        return not all(
-            checker.agree(call, call.outcome, checker.oracle.answer(name, call.args))
-            for call in calls
-        )
+        return not are_right(self._checker, calls_of(name, telling_calls(attempt.failed)))
 
     def _is_marked_by_its_calls(self, name: str, attempt: Attempt, loaded: Loaded) -> bool:
         """Return True for an answer that is a function or a class, and that a failed check used."""
@@ -218,9 +218,15 @@ class PlacedGrader:
         return (is_defined and is_used) or self._has_a_wrong_call(name, attempt)
 
     def _mark_answer(
-        self, question: Question, name: str, attempt: Attempt, loaded: Loaded, search: bool
+        self,
+        question: Question,
+        name: str,
+        attempt: Attempt,
+        loaded: Loaded,
+        search: bool,
+        marked: Mapping[str, QuestionResult],
     ) -> QuestionResult:
-        """Mark one wrong answer as if it were the question's only one, and return the result."""
+        """Return the result of one wrong answer. `marked` has those of the earlier ones."""
         self._solutions.move_to(question.name)
         loaded.move_to(question.name)
         if self._is_marked_by_its_calls(name, attempt, loaded):
@@ -235,6 +241,12 @@ class PlacedGrader:
         readers = (trial for trial in attempt.trials if name in trial.names)
         verdict = marks.verdict_on_variable(found, cause, passes_half_the_assertions(readers))
         result = self._result(attempt, verdict, question.points)
+        source = next((each for each in marked if each in found.reads), None)
+        is_work = verdict.is_an_answer or found.has_the_right_operations
+        if source and is_work and not found.repair:
+            # Nothing shows a fault of its own, so it stands or falls with what it is made from.
+            reason = f"as for {source}, from which it is worked out."
+            return replace(result, score=marked[source].score, credit=reason, is_estimate=False)
         error = failed_statement(question.name, name, loaded)
         mended = found.repair and verdict.is_an_answer and not found.repair.edit.is_insertion
         named = cause or (found.repair.edit.cause if found.repair and mended else None)
@@ -254,7 +266,7 @@ class PlacedGrader:
             for trial in attempt.trials
             if name in trial.names
         ]
-        own = FunctionAttempt(trials, displays=self._displays(name), function=name)
+        own = FunctionAttempt(trials, (), "", self._displays(name), attempt.also_wrong, name)
         is_shown = search and loaded.reloads_quickly and not loaded.is_corrected
         small = try_small_cases(self._checker, loaded, own, is_hidden=True) if is_shown else []
         return self._mark_function(

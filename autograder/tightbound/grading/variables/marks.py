@@ -50,7 +50,7 @@ def _for_its_work(found: VariableExamination, known: Cause | None) -> Verdict:
         return Verdict("convention", "it is right but for its order, labels or type", True)
     # One operation is one edit away from too many answers, unless it is the right operation.
     edit = found.repair.edit if found.repair else None
-    if edit and (len(own) > 1 or set(own) == set(right) or _keeps_the_operation(edit)):
+    if edit and (len(own) > 1 or found.has_the_right_operations or _keeps_the_operation(edit)):
         if edit.is_convention:
             return Verdict("convention", "it is right but for a convention or a guard")
         return Verdict("slip", "one small change makes it right")
