@@ -367,7 +367,8 @@ class _RightWay(NamedTuple):
 
 @functools.lru_cache(_QUESTIONS_KEPT)
 def _right_ways(solutions: Solutions, function: str, displays: bool) -> list[_RightWay]:
-    others = tuple(name for name in solutions.functions if name != function)
+    placed = (names for names in solutions.placed.answers.values() if function not in names)
+    others = tuple(n for n in itertools.chain(solutions.functions, *placed) if n != function)
     # A student may write out what the reference leaves to other questions.
     ways = [(each, others) for each in [solutions.program, *solutions.alternatives]]
     ways.append((solutions.program, ()))

@@ -14,7 +14,15 @@ from tightbound.core.messages import wire
 from tightbound.core.messages.handles import Callback, Script
 from tightbound.core.running.in_process import within
 from tightbound.core.running.interpreter import OutOfTime
-from tightbound.core.running.session import Outcome, Rules, Session, Stopped, garbled, out_of_time
+from tightbound.core.running.session import (
+    Outcome,
+    ReferenceCall,
+    Rules,
+    Session,
+    Stopped,
+    garbled,
+    out_of_time,
+)
 from tightbound.core.submission.program import Program
 from tightbound.errors import KitFault
 from tightbound.sandbox import frames
@@ -174,24 +182,25 @@ class WorkerSession(Session):
         self._book_course_time(known.seconds)  # So that no limit depends on who was graded first.
         return known.reply
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
-        outcome, seconds = self._run_reference(name, args, self._course_seconds_left())
-        if outcome.is_repeatable and not wire.holds(args, (Callback, Script)):
-            self._runner.remember(request, Remembered(name, outcome.for_a_stand_in(), seconds))
+    def _ask_reference(self, call: ReferenceCall) -> Outcome:
+        outcome, seconds = self._run_reference(call, self._course_seconds_left())
+        is_repeatable = outcome.status == "value" and not outcome.drawn
+        if is_repeatable and not wire.holds(call.args, (Callback, Script)):
+            answer = Remembered(call.name, outcome.for_a_stand_in(), seconds)
+            self._runner.remember(call.message, answer)
         self._book_course_time(seconds)
         return outcome
 
-    def _run_reference(
-        self, name: str, args: tuple[Any, ...], seconds: float
-    ) -> tuple[Outcome, float]:
+    def _run_reference(self, call: ReferenceCall, seconds: float) -> tuple[Outcome, float]:
         if not self._reference or self._reference.stopped:
             self._reference = self._runner.start_reference()
         before = self._reference.spent()
         self._reference.allow(seconds)
         try:
-            outcome = self._reference.stand_in(
-                name, self._runner.reference.with_defaults(name, args)
-            )
+            if call.random_state:
+                self._reference.seed(call.random_state)
+            args = self._runner.reference.with_defaults(call.name, call.args)
+            outcome = self._reference.stand_in(call.name, args)
         except (Stopped, wire.WireError):
             outcome = Outcome("missing")
         return outcome, self._reference.spent() - before

@@ -20,7 +20,14 @@ from typing import IO, Any
 from tightbound.core.findings import Line
 from tightbound.core.messages import wire
 from tightbound.core.running.in_process import LocalRunner, LocalSession
-from tightbound.core.running.session import Outcome, Rules, Session, Stopped, out_of_time
+from tightbound.core.running.session import (
+    Outcome,
+    ReferenceCall,
+    Rules,
+    Session,
+    Stopped,
+    out_of_time,
+)
 from tightbound.core.submission.program import Program
 from tightbound.student import child_watch
 
@@ -120,7 +127,7 @@ class ChildSession(Session):
     def _ask_back(self, message: bytes) -> bytes:
         return self._converse("ask back", message)
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
+    def _ask_reference(self, call: ReferenceCall) -> Outcome:
         return Outcome("missing")  # A release holds no reference.
 
     def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:

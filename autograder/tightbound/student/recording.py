@@ -13,6 +13,7 @@ import numpy as np
 from tightbound.core.checking.oracle import KnownMistake
 from tightbound.core.findings import Cause
 from tightbound.core.messages import dataframes, wire
+from tightbound.core.messages.arguments import GENERATORS
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Script
 from tightbound.core.messages.objects import operations_of, script_in
@@ -149,4 +150,4 @@ def _alike(a: Any, b: Any) -> bool:
             return True
         scale = np.abs(a[np.isfinite(a)]).max(initial=0)
         return bool(np.allclose(a, b, rtol=_RTOL, atol=_ATOL * scale, equal_nan=True))
-    return isinstance(a, np.random.Generator) or a == b
+    return isinstance(a, GENERATORS) or a == b

@@ -90,8 +90,9 @@ class Conversion:
         headings = (re.search(r"(?m)^# +(.+)", c.starter or "") for c in self._cells("markdown"))
         title = next((found[1].strip(" *#") for found in headings if found), self.assignment.name)
         block: dict[str, Any] = {"title": title, "refused_imports": []}
+        # Both tools bring pandas, or run where the instructor has it.
         used = filter(_is_installed, self.packages())
-        if packages := sorted({*used, *installed_from(self.master.requirements)}):
+        if packages := sorted({*used, *installed_from(["pandas", *self.master.requirements])}):
             block["packages"] = packages
         if self.master.before_each_cell:
             block["before_each_cell"] = self.master.before_each_cell

@@ -11,7 +11,8 @@ from tightbound.authoring.importing.statements import parse_expression
 from tightbound.core.submission.syntax import called_name
 
 _READER = re.compile(
-    r"open|(np|numpy)\.(load|loadtxt|genfromtxt)|(pd|pandas)\.read_\w+|\w+\.imread|Image\.open"
+    r"open|(np|numpy)\.(load|loadtxt|genfromtxt)|(pd|pandas)\.read_(?!sql)\w+"
+    r"|\w+\.imread|Image\.open"
 )
 _OF_THE_FOLDER = re.compile(r"os\.(path\.(exists|isfile|getsize)|remove|unlink|listdir)")
 _TEMPORARY = re.compile(r"(tempfile\.)?(mkdtemp|TemporaryDirectory|NamedTemporaryFile)")

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -64,7 +64,7 @@ class NameOrigins:
         self.steps: list[MasterStatement] = []
         self._places: dict[MasterTest, int] = {}
         self._previous_place: dict[MasterQuestion, int] = {}
-        self._changing_functions: set[str] = set()
+        self._changing_functions: dict[str, Collection[int | str]] = {}
         place, test_cells = 0, {test.number for q in master.questions for test in q.tests}
         for part in master.parts:
             if isinstance(part, MasterQuestion):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 import textwrap
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 
 from tightbound.core.submission import magics
@@ -14,7 +14,6 @@ from tightbound.core.submission.syntax import (
     Import,
     called_name,
     declared_global,
-    find_all,
     import_of_one,
     imported_name,
     mutated_by,
@@ -23,6 +22,8 @@ from tightbound.core.submission.syntax import (
 from tightbound.course.outline import names_used_by
 
 Scope = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef | ast.Lambda
+# By function, or by method as in ".add": the positions and names of the parameters that it changes.
+Changing = Mapping[str, Collection[int | str]]
 _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _UNREPEATABLE = re.compile(
     r"random|rand[ni]?\b|rng|sample|shuffle|\brvs\b|\bnow\(|\btime\(|input\("
@@ -39,10 +40,10 @@ class CellStatement:
     changes: set[str]  # The names whose objects it may change in place.
 
     @classmethod
-    def of(cls, node: ast.stmt, changing_functions: Collection[str] = ()) -> CellStatement:
-        """Analyse a statement. `changing_functions` names functions that change an argument."""
+    def of(cls, node: ast.stmt, changing_functions: Changing | None = None) -> CellStatement:
+        """Analyse a statement, given the functions that change their arguments."""
         binds, reads = {name for each in in_scope(node) for name in _bound_by(each)}, needs([node])
-        return cls(node, binds, reads, set(_changed(node, changing_functions)) & reads)
+        return cls(node, binds, reads, set(_changed(node, changing_functions or {})) & reads)
 
     @property
     def is_function(self) -> bool:
@@ -54,13 +55,12 @@ class CellStatement:
         return self.is_function or isinstance(self.node, ast.ClassDef)
 
     @property
-    def changing_functions(self) -> set[str]:
-        """The function that it defines if that changes an argument, or such methods as `.add`."""
-        if isinstance(self.node, ast.ClassDef):
-            methods = filter(_changes_an_argument, find_all(ast.FunctionDef, self.node))
-            return {f".{each.name}" for each in methods}
-        is_one = isinstance(self.node, ast.FunctionDef) and _changes_an_argument(self.node)
-        return self.binds if is_one else set()
+    def changing_functions(self) -> Changing:
+        """What the function that it defines changes, or else each of its class's methods."""
+        prefix = "." if isinstance(self.node, ast.ClassDef) else ""
+        defined = getattr(self.node, "body", []) if prefix else [self.node]
+        functions = (each for each in defined if isinstance(each, ast.FunctionDef))
+        return {prefix + each.name: found for each in functions if (found := _changed_in(each))}
 
     @property
     def may_vary(self) -> bool:
@@ -139,11 +139,13 @@ def _bound_by(node: ast.AST) -> Iterator[str]:
         yield name
 
 
-def _changes_an_argument(function: ast.FunctionDef) -> bool:
-    return not {each.arg for each in function.args.args}.isdisjoint(_changed(function, ()))
+def _changed_in(function: ast.FunctionDef) -> set[int | str]:
+    changed = set(_changed(function, {}))
+    parameters = enumerate(each.arg for each in function.args.args)
+    return {key for position, name in parameters if name in changed for key in (position, name)}
 
 
-def _changed(statement: ast.stmt, changing_functions: Collection[str]) -> Iterator[str]:
+def _changed(statement: ast.stmt, changing_functions: Changing) -> Iterator[str]:
     """Yield each name whose object the statement may change in place. In doubt, it is yielded."""
     yield from declared_global(statement)
     for node in ast.walk(statement):
@@ -151,7 +153,10 @@ def _changed(statement: ast.stmt, changing_functions: Collection[str]) -> Iterat
         match node:
             case ast.Expr(ast.Call(ast.Attribute(target))) | ast.keyword("ax", target):
                 yield root_name(target)
-            case ast.Call(_, arguments) if called_name(node) in changing_functions:
-                yield from map(root_name, arguments)
-            case ast.Call(ast.Attribute(target, method)) if f".{method}" in changing_functions:
-                yield root_name(target)
+            case ast.Call(function, arguments, options):
+                name = called_name(node)
+                if isinstance(function, ast.Attribute) and f".{name}" in changing_functions:
+                    name, arguments = f".{name}", [function.value, *arguments]
+                passed = [*enumerate(arguments), *((each.arg, each.value) for each in options)]
+                changed = changing_functions.get(name, ())
+                yield from (root_name(value) for key, value in passed if key in changed)

@@ -17,6 +17,7 @@ from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.conform import conform
 from tightbound.core.checking.containers import kind_in_words
 from tightbound.core.checking.expect import expect, require
+from tightbound.core.checking.habits import habits_of
 from tightbound.core.checking.sides import raised_here, show_effects
 from tightbound.core.findings import Failure
 from tightbound.core.messages import effects, errors, wire
@@ -54,6 +55,7 @@ class SideAtAPlace:
         self._loaded = loaded
         self._right = right
         self._passed = Passed(trial.check.title)
+        self._watch = [effects.WARNINGS] * habits_of(trial.check.function).looks_at_warnings
         self._recorder = Recorder(self._perform, self._prepare)
         self._aliases = Aliases(GRADER)
         self._subject = trial.check.question  # The name that a failure is reported under.
@@ -82,7 +84,11 @@ class SideAtAPlace:
             within_it = Aliases(GRADER)
             within_it.receive(outcome.aliases)
             return within_it.joined(outcome.value)
-        self._refuse_in_place_of_data(name, lambda session: session.look_up(name))
+        if self._is_data_due(lambda session: session.look_up(name)):
+            whole = self._ask(lambda session: session.read(name))
+            if whole.status != "value" or isinstance(whole.value, Opaque):
+                raise self._failed(Failure("type", f"{name} is another kind of thing than is due."))
+            return _as_data(whole.value)
         if outcome.value.type_name == "function":
             return self._function(name)
         if outcome.value.type_name == "type":  # `except` takes only a real class of exception.
@@ -144,18 +150,22 @@ class SideAtAPlace:
 
     def _prepare(self, operation: Operation) -> Operation:
         verb, args, kwargs, _ = operation
-        return Operation(verb, self._passed.sendable(args), self._passed.sendable(kwargs))
+        sendable = self._passed.sendable
+        return Operation(verb, sendable(args), sendable(kwargs), self._watch * (verb == "call"))
 
     def _perform(self, script: Script, operation: Operation) -> Any:
         outcome = self._ask(lambda session: session.play(script), operation[1:3])
-        if outcome.status == "value" and wire.holds(outcome.value, Opaque):
-            self._refuse_in_place_of_data(self._subject, lambda session: session.play(script))
+        is_an_object = outcome.status == "value" and wire.holds(outcome.value, Opaque)
+        is_data_due = is_an_object and self._is_data_due(lambda session: session.play(script))
         if operation.args[0] is not self._remote(RUN_THERE):
             self._note_call(self._subject, (script,), outcome)
         is_a_look_up = operation.verb == "getitem" and isinstance(operation.args[0], tuple)
         if is_a_look_up and outcome.status != "value":
             return None
-        return self._result_of(outcome, dict(enumerate(operation.args[1:])) | operation.kwargs)
+        result = self._result_of(outcome, dict(enumerate(operation.args[1:])) | operation.kwargs)
+        if is_data_due and isinstance(result, Opaque) and "next" not in result.lacks.split():
+            return map(_as_data, self._recorder.remote(result))  # It may well stand for a list.
+        return _as_data(result) if is_data_due else result
 
     def _result_of(self, outcome: Outcome, given: dict[Any, Any]) -> Any:
         """Return a remote call's result and replay its side effects here, or raise its error."""
@@ -176,12 +186,10 @@ class SideAtAPlace:
                 return given[value[effects.IDENTITY]]
         return self._aliases.joined(effects.result_in(value))
 
-    def _refuse_in_place_of_data(self, name: str, request: Callable[[Session], Outcome]) -> None:
-        """Fail if the student has an object, whose `==` may lie, where the reference has data."""
+    def _is_data_due(self, request: Callable[[Session], Outcome]) -> bool:
+        """Return True if the reference answers a request with plain data."""
         right = request(session) if (session := self._right()) else Outcome("missing")
-        if right.status == "value" and not wire.holds(right.value, Opaque):
-            message = f"{name} gives an object of another kind than is due."
-            raise self._failed(Failure("type", message))
+        return right.status == "value" and not wire.holds(right.value, Opaque)
 
     def _ask(self, request: Callable[[Session], Outcome], given: Any = None) -> Outcome:
         """Make a request of the session. `given` are a call's own arguments and keywords."""
@@ -240,6 +248,11 @@ def showing(names: SideFixture, side: SideAtAPlace | None) -> Iterator[None]:
             side.end()
 
 
+def _as_data(value: Any) -> Any:
+    """Return a value with its objects out of a check's reach, since their `==` may lie."""
+    return wire.decode(wire.encode(value), resolve=lambda each: Opaque(each.type_name))
+
+
 def _is_an_expression(code: str) -> bool:
     return [type(each) for each in ast.parse(code).body] == [ast.Expr]
 
@@ -283,7 +296,7 @@ def failed_statement(question: str, name: str, loaded: Loaded) -> Failure | None
         if statement.syntax_error:
             return explain_errors.syntax_error(name, statement.syntax_error, line)
         if error := loaded.failed.get(index):
-            unanswered = (each for each in work.earlier.items() if places.is_untouched(each[1]))
+            unanswered = (each for each in work.earlier if places.is_untouched(each[1]))
             if earlier := next(unanswered, None):
                 return explain_errors.unwritten(earlier[0], name, "needs")
             return explain_errors.failure_of(name, Outcome("raised", error), loaded)

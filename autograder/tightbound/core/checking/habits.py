@@ -20,6 +20,9 @@ USE = "use_"
 _ASK_FOR_TYPES = frozenset(
     "isinstance type __class__ hasattr dtype issubdtype isscalar issparse repr".split()
 )
+_CATCH_WARNINGS = frozenset(
+    "warns catch_warnings assert_warns assertWarns assertWarnsRegex deprecated_call".split()
+)
 
 
 class Habits(NamedTuple):
@@ -39,10 +42,15 @@ class Habits(NamedTuple):
         return any(n.startswith(USE) for n in self.names) or bool(self.names and not is_the_kits)
 
     @property
+    def looks_at_warnings(self) -> bool:
+        return not self.names.isdisjoint(_CATCH_WARNINGS)
+
+    @property
     def watch(self) -> list[str]:
-        """The side effects to capture because the check redirects output or tests with `is`."""
+        """The side effects to capture for a check that catches output or warnings, or says `is`."""
         streams = {"redirect_stdout": effects.STDOUT, "redirect_stderr": effects.STDERR}
         watch = [stream for name, stream in streams.items() if name in self.names]
+        watch += [effects.WARNINGS] if self.looks_at_warnings else []
         return [*watch, effects.IDENTITY] if self.tests_identity else watch
 
 

@@ -6,6 +6,7 @@ import copy
 import functools
 import io
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
@@ -43,6 +44,7 @@ from tightbound.core.running.loaded import Loaded
 from tightbound.core.running.session import OVERSIZED, SMALL_REPLY, Outcome, Session
 
 _CAN_HAVE_EFFECTS = ("call", "enter", "exit", "next")
+_MOST_WARNINGS = 100  # Of one call.
 _OVERSIZED = 4  # A large result of so many times the right one's bytes is not even compared.
 
 
@@ -231,12 +233,15 @@ class Side:
 
 
 def show_effects(value: Effects, given: dict[Any, Any]) -> None:
-    """Replay a remote call's prints and changes to its arguments in this process."""
+    """Replay a remote call's prints, warnings and changes to its arguments in this process."""
     for key, new in value.get(effects.ARGUMENTS, {}).items():
         if not arguments.are_alike(given.get(key), new):  # Else its aliases have shown it.
             arguments.show_change(given.get(key), fresh(new))
     sys.stdout.write(value.get(effects.STDOUT, ""))
     sys.stderr.write(value.get(effects.STDERR, ""))
+    for lineage, text in value.get(effects.WARNINGS, [])[:_MOST_WARNINGS]:
+        if issubclass(category := errors.class_from(lineage), Warning):
+            warnings.warn(text, category, stacklevel=1)
     if (observed := OBSERVED.get()) is not None:
         observed.add(fresh(value))
 

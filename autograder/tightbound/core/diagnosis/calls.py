@@ -13,6 +13,7 @@ from tightbound.core.checking.check import BrokenChecks, Call, Check, Trial
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array
 from tightbound.core.checking.oracle import Oracle
+from tightbound.core.messages.arguments import GENERATORS
 from tightbound.core.messages.handles import Opaque
 from tightbound.core.messages.objects import arguments_in, defined_as, operations_of, script_in
 from tightbound.core.running.in_process import LocalSession
@@ -30,7 +31,7 @@ def is_small(call: Call) -> bool:
 
 def is_random(call: Call) -> bool:
     """Return True if the call is given a random generator."""
-    return any(isinstance(arg, np.random.Generator) for arg in arguments_in(call.args))
+    return any(isinstance(arg, GENERATORS) for arg in arguments_in(call.args))
 
 
 def takes_arrays(call: Call) -> bool:

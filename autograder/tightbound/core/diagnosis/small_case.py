@@ -8,8 +8,6 @@ import itertools
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from tightbound.core.checking.check import Attempt, Call
 from tightbound.core.checking.checker import Checker
 from tightbound.core.checking.compare import as_array
@@ -17,6 +15,7 @@ from tightbound.core.diagnosis.calls import arrays_in
 from tightbound.core.diagnosis.examination import ENDLESS_STEPS, Examination
 from tightbound.core.findings import Cause, SmallCase
 from tightbound.core.messages import dataframes, effects, wire
+from tightbound.core.messages.arguments import GENERATORS
 from tightbound.core.messages.figures import NEW_AXES
 from tightbound.core.messages.handles import Callback, Effects, Opaque, Script
 from tightbound.core.messages.literals import literal
@@ -125,7 +124,7 @@ def described(checker: Checker, small: SmallCall, figures: int) -> SmallCase:
 def is_small_enough(args: tuple[Any, ...]) -> bool:
     """Return True if these arguments are plain data, and small enough to work through by hand."""
     values = tuple(arguments_in(args))
-    is_plain = not is_drawn(args) and not wire.holds(values, (np.random.Generator, Callback))
+    is_plain = not is_drawn(args) and not wire.holds(values, (*GENERATORS, Callback))
     return (
         is_plain
         and len(repr(values)) < _MAX_CHARACTERS

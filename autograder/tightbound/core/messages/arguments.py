@@ -13,6 +13,7 @@ import numpy as np
 from tightbound.core.messages import dataframes, wire
 from tightbound.core.messages.handles import Opaque
 
+GENERATORS = (np.random.Generator, np.random.RandomState)
 _WRITING = """__setitem__ __delitem__ __iadd__ __isub__ __imul__ __ior__ __iand__ append extend
     insert remove pop popitem clear sort reverse update setdefault add discard""".split()
 
@@ -66,9 +67,7 @@ def are_alike(a: Any, b: Any) -> bool:
 
 def to_show(passed: Sequence[Any], changed: Sequence[int]) -> dict[int, Any]:
     """Return, by position, the changed arguments and generators to send back to the caller."""
-    return {
-        i: a for i, a in enumerate(passed) if i in changed or isinstance(a, np.random.Generator)
-    }
+    return {i: a for i, a in enumerate(passed) if i in changed or isinstance(a, GENERATORS)}
 
 
 def show_change(own: Any, new: Any) -> None:
@@ -84,6 +83,8 @@ def show_change(own: Any, new: Any) -> None:
             show_change(*pair)
     elif isinstance(own, np.random.Generator) and isinstance(new, np.random.Generator):
         own.bit_generator.state = new.bit_generator.state
+    elif isinstance(own, np.random.RandomState) and isinstance(new, np.random.RandomState):
+        own.set_state(new.get_state())
     elif isinstance(own, np.ndarray) and isinstance(new, np.ndarray):
         if (own.shape, own.dtype) == (new.shape, new.dtype) and own.flags.writeable:
             own[...] = new

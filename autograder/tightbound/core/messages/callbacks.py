@@ -23,7 +23,10 @@ def serve(known: Mapping[str, Callback], key: str, args: Any, kwargs: Any) -> by
     """Run the callback with this key, and return its value or its exception as a message."""
     try:
         if wire.holds((args, kwargs), Callback):
-            raise TypeError("a function that was passed in takes only plain data")
+            handed: dict[str, Callback] = {}
+            args, kwargs = wire.decode(wire.encode((args, kwargs), handed), known.get)
+            if handed.keys() - known.keys():
+                raise TypeError("a function that was passed in cannot be given one of yours")
         return wire.encode(("value", known[key](*args, **kwargs)))
     except Exception as error:
         return wire.encode(("raised", Raised.of(error)))

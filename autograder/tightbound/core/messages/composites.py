@@ -9,6 +9,7 @@ from __future__ import annotations
 import collections
 import datetime
 import functools
+import importlib
 import zoneinfo
 from collections.abc import Callable
 from decimal import Decimal
@@ -85,6 +86,24 @@ def _generator(state: dict[str, Any]) -> np.random.Generator:
     return np.random.Generator(bits)
 
 
+def _random_state(
+    key: np.ndarray, position: int, has_gauss: int, gauss: float
+) -> np.random.RandomState:
+    if position not in range(len(key) + 1):  # NumPy's compiled code trusts it.
+        raise ValueError("a position outside the state")
+    generator = np.random.RandomState(0)
+    generator.set_state(("MT19937", key, position, has_gauss, gauss))
+    return generator
+
+
+def _record(module: str, name: str) -> Composite:
+    """Return the composite for a library's dict whose keys are attributes too."""
+    return Composite(
+        lambda record: (dict(record),),
+        lambda items: getattr(importlib.import_module(module), name)(**_of_type(dict, items)),
+    )
+
+
 def _sparse(name: str) -> Composite:
     def parts(matrix: Any) -> tuple[Any, ...]:
         places = matrix.coords if name.startswith("coo") else (matrix.indices, matrix.indptr)
@@ -149,6 +168,9 @@ COMPOSITES: dict[str, Composite] = {
         lambda t: (t.days, t.seconds, t.microseconds), datetime.timedelta
     ),
     "numpy.Generator": Composite(lambda rng: (rng.bit_generator.state,), _generator),
+    "numpy.RandomState": Composite(lambda rng: rng.get_state()[1:], _random_state),
+    "scipy.OptimizeResult": _record("scipy.optimize", "OptimizeResult"),
+    "sklearn.Bunch": _record("sklearn.utils", "Bunch"),
     "numpy.matrix": Composite(lambda m: (np.asarray(m),), lambda array: array.view(np.matrix)),
     "numpy.MaskedArray": Composite(
         lambda m: (np.asarray(m.data), np.ma.getmaskarray(m)),

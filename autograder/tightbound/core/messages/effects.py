@@ -7,6 +7,7 @@ a dict with a key for each, and with "result" unless it returned None.
 from __future__ import annotations
 
 import contextlib
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from typing import Any
 
@@ -16,10 +17,12 @@ from tightbound.core.messages.handles import Effects
 RESULT = "result"
 PRINTED = "printed"  # Standard output, as tidied lines.
 STDOUT, STDERR = "stdout", "stderr"  # The streams' exact text.
+WARNINGS = "warnings"  # The `lineage` of each one's class, with its text.
 FIGURES = "figures"  # The list may also name some of `figures.PROPERTIES`.
 SKETCH = "sketch"  # What the reference drew, with the current axes first, and its RETURNED types.
 RETURNED = "returned"
 ARGUMENTS = "arguments"  # Those that changed, by position or keyword.
+GENERATORS = "generators"  # Random generators count among the changed arguments.
 SCRATCH = "scratch"  # The arguments may change, and nobody looks at them.
 NO_RESULT = "no result"  # What it returns does not matter.
 UNPRINTED = "unprinted"  # Text that it returned, where it should only print and printed nothing.
@@ -39,6 +42,10 @@ def watching(watch: Collection[str]) -> Iterator[dict[str, Any]]:
         )
         if SKETCH in watch:
             figures.new_axes()
+        warned = []
+        if WARNINGS in watch:
+            warned = stack.enter_context(warnings.catch_warnings(record=True))
+            warnings.resetwarnings()
         try:
             yield seen
         except Exception as error:
@@ -47,6 +54,7 @@ def watching(watch: Collection[str]) -> Iterator[dict[str, Any]]:
             raise
         out, err = [stream.getvalue() for stream in streams] or ["", ""]
         found: dict[str, Any] = {PRINTED: printing.lines_of(out), STDOUT: out, STDERR: err}
+        found[WARNINGS] = [(errors.lineage(w.category), str(w.message)) for w in warned]
         found[FIGURES] = figures.describe(made, watch) if FIGURES in watch else []
         found[SKETCH] = figures.sketch(made) if SKETCH in watch else []
     seen.update({kind: effect for kind, effect in found.items() if kind in watch and effect})
@@ -86,6 +94,7 @@ def is_well_formed(value: Effects) -> bool:
         STDOUT: str,
         STDERR: str,
         UNPRINTED: str,
+        WARNINGS: list,
         FIGURES: list,
         ARGUMENTS: dict,
     }
@@ -93,7 +102,12 @@ def is_well_formed(value: Effects) -> bool:
         all(isinstance(value.get(name, kind()), kind) for name, kind in kinds.items())
         and isinstance(value.get(IDENTITY, 0), (int, str))
         and all(isinstance(plot, dict) for plot in value.get(FIGURES, []))
+        and all(map(_is_a_warning, value.get(WARNINGS, [])))
     )
+
+
+def _is_a_warning(entry: Any) -> bool:
+    return type(entry) is tuple and list(map(type, entry)) == [str, str]
 
 
 def in_words(value: Effects, show: Callable[[Any], str]) -> str:
@@ -103,6 +117,7 @@ def in_words(value: Effects, show: Callable[[Any], str]) -> str:
     done = [f"prints {show(value[kind])}" for kind in (PRINTED, STDOUT, STDERR) if kind in value]
     for key, new in value.get(ARGUMENTS, {}).items():
         done.append(f"changes argument {key + 1 if isinstance(key, int) else key} to {show(new)}")
+    done += [f"warns {show(text)}" for _, text in value.get(WARNINGS, [])]
     for plot in value.get(FIGURES, []):
         drawn = (f"{name} {show(plot[name])}" for name in figures.PROPERTIES if name in plot)
         done.append(f"plots {', '.join(drawn)}")

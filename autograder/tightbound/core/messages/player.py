@@ -159,6 +159,8 @@ def _watched(run: Callable[[], tuple[Operation, Any]], before: Operation) -> tup
     old, new = (dict(enumerate(each.args[1:])) | each.kwargs for each in (before, after))
     own = [key for key, arg in old.items() if not wire.holds(arg, (Opaque, Callback))]
     changed = [own[i] for i in arguments.changed([old[k] for k in own], [new[k] for k in own])]
+    if effects.GENERATORS in watch:
+        changed += [key for key in own if isinstance(new[key], arguments.GENERATORS)]
     if effects.ARGUMENTS in watch and changed:
         seen[effects.ARGUMENTS] = {key: new[key] for key in changed}
     if effects.IDENTITY in watch and (same := [key for key in own if new[key] is result]):

@@ -60,8 +60,12 @@ class Recorder:
         """Return the value with each object handle in it replaced by a proxy for that object."""
         if isinstance(value, Opaque) and value.id:
             return self.remote(value)
-        has_handles = type(value) in CONTAINERS and wire.holds(value, Opaque)
-        return mapped(self.with_remotes, value) if has_handles else value
+        if not wire.holds(value, Opaque):
+            return value
+        if isinstance(value, dict):  # Of whichever kind it is.
+            value.update({key: self.with_remotes(item) for key, item in value.items()})
+            return value
+        return mapped(self.with_remotes, value) if type(value) in CONTAINERS else value
 
     def _require_own(self, value: Any) -> None:
         """Raise RuntimeError if a student's object is mixed with one of the reference's."""

@@ -128,7 +128,7 @@ def _crosses_as(kind: type) -> type | None:
 
 
 def _is_named_tuple(kind: type) -> bool:
-    return hasattr(kind, "_fields") and hasattr(kind, "_make")
+    return hasattr(kind, "_fields") and hasattr(kind, "_asdict")  # SciPy's results lack `_make`.
 
 
 def _has_own_methods(named_tuple: Any) -> bool:

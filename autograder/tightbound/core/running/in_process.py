@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from tightbound.core.running.interpreter import Interpreter, OutOfTime
-from tightbound.core.running.session import Outcome, Rules, Session, out_of_time
+from tightbound.core.running.session import Outcome, ReferenceCall, Rules, Session, out_of_time
 
 AskReference = Callable[[str, tuple[Any, ...]], Outcome]
 _WAIT_FACTOR = 10  # Code that sleeps uses no CPU time, so it may wait this many times its limit.
@@ -96,8 +96,8 @@ class LocalSession(Session):
     def _ask_back(self, message: bytes) -> bytes:
         return self.interpreter.serve(message)
 
-    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
-        return self._reference(name, args) if self._reference else Outcome("missing")
+    def _ask_reference(self, call: ReferenceCall) -> Outcome:
+        return self._reference(call.name, call.args) if self._reference else Outcome("missing")
 
     def _off_the_clock(self) -> contextlib.AbstractContextManager[None]:
         return contextlib.nullcontext()

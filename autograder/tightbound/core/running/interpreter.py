@@ -37,7 +37,8 @@ from tightbound.core.submission import unset_memory
 Reply = tuple[str, Any, Any]  # Status, value, and what became of the arguments.
 RUN_THERE = "__run_there__"  # The function by which a check runs code in the notebook.
 # A check of a notebook's names sees all these of every call, as it would inside the notebook.
-_SEEN_IN_A_NOTEBOOK = [effects.ARGUMENTS, effects.IDENTITY, effects.STDERR, effects.STDOUT]
+_SEEN_IN_A_NOTEBOOK = [effects.ARGUMENTS, effects.GENERATORS, effects.IDENTITY]
+_SEEN_IN_A_NOTEBOOK += [effects.STDERR, effects.STDOUT]
 _STEPS_OF_A_STAND_IN = 100  # What a call of the reference counts for in edited code.
 _MAX_TRIED_BYTES = 200_000  # Of one edit's result. A whole batch of them must fit into one reply.
 _MAX_REPORTED_ERRORS = 1_000
@@ -78,6 +79,7 @@ class Interpreter:
         self._homes: dict[str, Namespace] = {}
         self._probe: Probe | None = None
         self._answers: dict[bytes, bytes] = {}
+        self._drawing: set[str] = set()  # The stand-ins that have drawn from a global generator.
         self._swaps = contextlib.ExitStack()  # Undone when the next question begins.
         self._patching = contextlib.ExitStack()  # Undone then too, or by the next edits.
         self._lasting_swaps = contextlib.ExitStack()
@@ -260,14 +262,15 @@ class Interpreter:
             value, changed, _ = self._invoke(name, args)
             results.append(value.copy() if times and isinstance(value, np.ndarray) else value)
         rng_unused = bool(generators) and before == list(map(_position, generators))
-        return "value", results if times else results[0], (changed, rng_unused, {}, False)
+        return "value", results if times else results[0], (changed, rng_unused, {})
 
     def stand_in(self, name: str, args: tuple[Any, ...]) -> Reply:
         before = global_random_state()
         with printing.transcribed() as (printed, _):
             value, changed, passed = self._invoke(name, args)
-        after, is_repeatable = arguments.to_show(passed, changed), before == global_random_state()
-        return "value", (value, printed.getvalue()), (changed, False, after, is_repeatable)
+        drawn = () if (state := global_random_state()) == before else state
+        after = arguments.to_show(passed, changed)
+        return "value", (value, printed.getvalue(), drawn), (changed, False, after)
 
     def call_strictly(self, name: str, args: tuple[Any, ...], demand: str) -> Reply:
         args = arguments.frozen(args) if demand == "frozen" else args
@@ -301,7 +304,7 @@ class Interpreter:
         variants: list[Variants],
         fuel: int,
     ) -> Reply:
-        is_random = any(isinstance(arg, np.random.Generator) for arg in args)
+        is_random = any(isinstance(arg, arguments.GENERATORS) for arg in args)
 
         def run(patches: Sequence[Patch], choice: int) -> Packed:
             try:
@@ -368,7 +371,18 @@ class Interpreter:
         return self._player.play(script, self.namespace if self._names else {name}, self._shared)
 
     def _ask_reference(self, name: str, args: Sequence[Any]) -> Any:
-        message = wire.encode((callbacks.REFERENCE, name, tuple(args)), self._callbacks)
+        """Call the reference, as if it shared this process's global random generators."""
+        state = global_random_state() if name in self._drawing else ()
+        *reply, drawn = self._send_to_the_reference(name, args, state)
+        if drawn and not state:
+            self._drawing.add(name)
+            return self._ask_reference(name, args)
+        if drawn:
+            self.seed(drawn)
+        return reply
+
+    def _send_to_the_reference(self, name: str, args: Sequence[Any], state: Any) -> Any:
+        message = wire.encode((callbacks.REFERENCE, name, tuple(args), state), self._callbacks)
         if not self._probe or self._callbacks or script_in(args):
             return wire.decode(self._ask(message))
         self._probe.steps += _STEPS_OF_A_STAND_IN

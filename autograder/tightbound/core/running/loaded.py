@@ -140,6 +140,11 @@ class Loaded:
         return Loaded(program, self.runner, self._names, (), allowance, placed, corrections)
 
     @property
+    def has_a_broken_stand_in(self) -> bool:
+        """True if the reference's class could not do what student code asked of it."""
+        return self._session.has_a_broken_stand_in
+
+    @property
     def is_corrected(self) -> bool:
         return bool(self._corrections)
 

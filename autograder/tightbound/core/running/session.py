@@ -16,6 +16,7 @@ from tightbound.core.loading.snapshots import Correction, SnapshotPlan
 from tightbound.core.messages import callbacks, wire
 from tightbound.core.messages.errors import MAX_DATA, Raised
 from tightbound.core.messages.handles import Callback, Script
+from tightbound.core.messages.objects import script_in
 from tightbound.core.messages.printing import MAX_TRANSCRIPT
 from tightbound.core.running.output import CUT_NOTICE, MAX_PRINTED
 from tightbound.core.running.probes import Packed, Patch, Variants
@@ -30,7 +31,7 @@ class Outcome(NamedTuple):
     changed: Sequence[int] = ()
     rng_unused: bool = False  # True if it drew nothing from the generator that was passed in.
     after: Mapping[int, Any] = {}  # The arguments that the reference changed, by position.
-    is_repeatable: bool = False  # True if the reference drew from no global generator.
+    drawn: tuple[Any, ...] = ()  # The global generators' state, if the reference drew from them.
     size: int = 0  # Of the reply, in bytes.
     printed: str = ""  # By the reference, where student code called it.
     aliases: bytes = b""  # The worker's report for `Aliases.receive`, if it was sent one.
@@ -42,7 +43,16 @@ class Outcome(NamedTuple):
 
     def for_a_stand_in(self) -> bytes:
         """Encode the reference's outcome as the reply to student code that called it."""
-        return wire.encode((self.status, self.value, self.after, self.printed))
+        return wire.encode((self.status, self.value, self.after, self.printed, self.drawn))
+
+
+class ReferenceCall(NamedTuple):
+    """Student code's call of an earlier function, which the reference is to answer."""
+
+    name: str
+    args: tuple[Any, ...]
+    random_state: tuple[Any, ...]  # Of the student's global generators, if it is known to draw.
+    message: bytes
 
 
 Seen = tuple[int, str, tuple[int, ...], bool, list[np.ndarray], list[int]]
@@ -95,6 +105,7 @@ class Session(ABC):
         self.stopped: Stopped | None = None
         self.replaced: Sequence[str] = ()
         self._corrected: Sequence[str] = ()  # Replaced for the whole session.
+        self.has_a_broken_stand_in = False  # A class was given an object that cannot cross, say.
         self._callbacks: dict[str, Callback] = {}  # Only those passed in this question.
         self._aliases = b""
         self.starting: Callable[[int], None] = lambda index: None  # Told of each statement's start.
@@ -118,7 +129,7 @@ class Session(ABC):
         """Call a function that student code passed to the reference, and return the reply."""
 
     @abstractmethod
-    def _ask_reference(self, name: str, args: tuple[Any, ...], request: bytes) -> Outcome:
+    def _ask_reference(self, call: ReferenceCall) -> Outcome:
         """Run the reference's version of a function that student code called, for its outcome."""
 
     @abstractmethod
@@ -204,8 +215,8 @@ class Session(ABC):
         """Call a function of the reference, and return its changed arguments and its prints too."""
         outcome = self._ask("stand_in", name, args)
         match outcome:
-            case Outcome("value", (value, str(printed))):
-                return outcome._replace(value=value, printed=printed)
+            case Outcome("value", (value, str(printed), tuple(drawn))):
+                return outcome._replace(value=value, printed=printed, drawn=drawn)
         return outcome
 
     def call_strictly(self, name: str, args: Sequence[Any], demand: str) -> Outcome:
@@ -256,8 +267,12 @@ class Session(ABC):
             case (str(callbacks.FUNCTION), str(key), tuple(args), dict(kwargs)):
                 with self._off_the_clock():
                     return callbacks.serve(self._callbacks, key, args, kwargs)
-            case (str(callbacks.REFERENCE), str(name), tuple(args)) if name in self.replaced:
-                return self._ask_reference(name, args, bytes(message)).for_a_stand_in()
+            case (str(callbacks.REFERENCE), str(name), tuple(args), tuple(state)):
+                if name in self.replaced:
+                    outcome = self._ask_reference(ReferenceCall(name, args, state, bytes(message)))
+                    has_broken = outcome.status == "raised" and not outcome.value.is_deliberate
+                    self.has_a_broken_stand_in |= has_broken and bool(script_in(args))
+                    return outcome.for_a_stand_in()
         raise garbled()
 
     def _ask(self, *request: Any) -> Outcome:
@@ -314,9 +329,9 @@ def read_outcome(reply: Any) -> Outcome:
     match reply:
         case (str("value"), value, None):
             return Outcome("value", value)
-        case (str("value"), value, (list(changed), bool(rng_unused), dict(after), bool(same))):
+        case (str("value"), value, (list(changed), bool(rng_unused), dict(after))):
             positions = [position for position in changed if type(position) is int]
-            return Outcome("value", value, positions, rng_unused, after, same)
+            return Outcome("value", value, positions, rng_unused, after)
         case (str("raised"), error, _):
             return Outcome("raised", read_error(error))
         case (str("unsendable"), str(reason), _):

@@ -9,8 +9,6 @@ from collections.abc import Callable, Sequence
 from types import FunctionType
 from typing import Any
 
-import numpy as np
-
 from tightbound.core.messages import arguments, effects, figures, printing, wire
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Opaque, Script
@@ -23,7 +21,7 @@ from tightbound.core.running.swapping import Namespace, is_plain_function
 AskReference = Callable[[str, Sequence[Any]], tuple[str, Any, dict[int, Any], str]]
 Prepare = Callable[[Any], Any]  # Makes arguments fit to send.
 # A script neither moves a generator on nor fills in a default.
-_NOT_IN_A_SCRIPT = (np.random.Generator, type(...))
+_NOT_IN_A_SCRIPT = (*arguments.GENERATORS, type(...))
 
 
 def for_class(name: str, namespace: Namespace, ask: AskReference, prepare: Prepare) -> Any:
@@ -65,6 +63,8 @@ def for_function(
                     arguments.show_change(in_order[position], new)
                 _print_if_watched(printed)
                 return value
+        if status == "value" and getattr(value, "type_name", "") in ("generator", "function"):
+            return for_class(name, namespace, ask, prepare)(*in_order)
         if status == "raised" and Raised(*value).is_deliberate:  # The caller may be waiting for it.
             raise Raised(*value).rebuilt(namespace)
         if not callable(own):

@@ -43,15 +43,21 @@ class DataUse:
 
 
 def with_effects_of_calls(uses: list[DataUse]) -> list[DataUse]:
-    """Return the records, with a call of a function that says `global x` counted as changing x."""
+    """Return the records, given what the program defines.
+
+    A call of a function that says `global x` changes x. Nothing changes a function or a class.
+    """
     definitions = {n: use for use in uses if use.statement.is_definition for n in use.writes}
-    if not any(use.declares for use in definitions.values()):
-        return uses
+    data = {n for use in uses if not use.statement.is_definition for n in use.statement.binds}
+    unchanging = definitions.keys() - data
+    has_globals = any(use.declares for use in definitions.values())
 
     def with_effects(use: DataUse) -> DataUse:
-        names = reach(use.reads, lambda name: getattr(definitions.get(name), "reads", ()))
+        reads = use.reads if has_globals else ()
+        names = reach(reads, lambda name: getattr(definitions.get(name), "reads", ()))
         called = (definitions[name] for name in names if name in definitions)
-        return replace(use, changes=use.changes.union(*(each.declares for each in called)))
+        changes = use.changes.union(*(each.declares for each in called))
+        return replace(use, changes=frozenset(n for n in changes if n not in unchanging))
 
     return [use if use.statement.is_definition else with_effects(use) for use in uses]
 

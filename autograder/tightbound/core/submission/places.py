@@ -87,13 +87,24 @@ class PlacedQuestions:
         } | {""}
 
     @cached_property
+    def _in_the_starter(self) -> Places:
+        return Places(self.starter_program, PlacedQuestions())
+
+    @cached_property
     def given_later(self) -> dict[str, frozenset[str]]:
         """For each question, the starter code's statements below the line that grades it."""
-        starter = Places(self.starter_program, PlacedQuestions())
+        starter = self._in_the_starter
         return {
             question: frozenset(use.canonical_text for use in starter.main[position:])
             for position, question in starter.marks
         }
+
+    @cached_property
+    def with_their_own_blank(self) -> set[str]:
+        """The questions for which the starter code has something to fill in since the last one."""
+        starter = self._in_the_starter
+        stretches = itertools.pairwise([(0, ""), *starter.marks])
+        return {q for (a, _), (b, q) in stretches if any(use.is_blank for use in starter.main[a:b])}
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ class BackwardSlice:
     """The statements that a variable's value depends on, back to earlier questions' answers."""
 
     positions: Sequence[int]  # Each statement's index in `Places.main`, in order.
-    earlier: Mapping[str, str]  # Each earlier answer that it starts from, with its question.
+    earlier: Sequence[tuple[str, str]]  # Each earlier answer that it uses, with its question.
 
 
 class Places:
@@ -177,21 +188,21 @@ class Places:
         """
         needed = set(names or self.questions.answers[question])
         # Two questions may ask for one name. It is the earlier one's only if this one rewrites it.
-        own, positions, earlier = needed.intersection(self.questions.answers[question]), [], {}
+        own, positions, earlier = needed.intersection(self.questions.answers[question]), [], []
         before, drawing = self._earlier_answers(question), self.drawing_of(question, needed)
         for position in reversed(range(self.positions[question])):
             use = self.main[position]
             for name in (needed - own) & use.writes:
-                if other := before.get((name, position + 1)):
-                    earlier[name] = other
+                if others := before.get((name, position + 1)):
+                    earlier += [(name, other) for other in others]
                     needed -= set() if through_earlier else {name}
             if not needed.isdisjoint(use.writes) or position in drawing:
                 positions.append(position)
                 own -= use.writes if self.is_own(use) else set()
                 needed = (needed - use.replaces) | self._read_through_calls(use)
-        for (name, _), other in before.items():  # Those that stand further down, or nowhere.
-            if name in needed - own:
-                earlier.setdefault(name, other)
+        for (name, _), others in before.items():  # Those that stand further down, or nowhere.
+            if name in needed - own and name not in dict(earlier):
+                earlier += [(name, other) for other in others]
         return BackwardSlice(positions[::-1], earlier)
 
     def drawing_of(self, question: str, names: Collection[str]) -> range:
@@ -209,14 +220,13 @@ class Places:
         end = self.positions[question]
         return range(max((each for each in self.positions.values() if each < end), default=0), end)
 
-    def _earlier_answers(self, question: str) -> dict[tuple[str, int], str]:
+    def _earlier_answers(self, question: str) -> dict[tuple[str, int], list[str]]:
         """Return the questions before this one, keyed by answer name and last write's position."""
-        order = list(self.questions.answers)
-        return {
-            (name, self.settled(other, name)): other
-            for other in reversed(order[: order.index(question)])
-            for name in self.questions.answers[other]
-        }
+        found: dict[tuple[str, int], list[str]] = {}
+        for other in itertools.takewhile(question.__ne__, self.questions.answers):
+            for name in self.questions.answers[other]:
+                found.setdefault((name, self.settled(other, name)), []).append(other)
+        return found
 
     def own_work(self, question: str, name: str) -> tuple[list[int], dict[str, int]]:
         """Return the statements that compute an answer from the student's first on, and inputs.
@@ -227,14 +237,17 @@ class Places:
         work = self.work(question, [name])
         steps = [each for each in work.positions if not self.main[each].statement.is_import]
         steps = list(itertools.dropwhile(lambda each: not self.is_own(self.main[each]), steps))
+        is_as_it_was = (name, self.settled(question, name)) in self._earlier_answers(question)
+        if is_as_it_was and question in self.questions.with_their_own_blank:
+            steps = []  # Those are the work on an earlier question.
         inputs: dict[str, int] = {}
         made: set[str] = set()
         for use in (self.main[each] for each in steps):
             if not use.statement.is_definition:
                 inputs |= dict.fromkeys(sorted(self._read_through_calls(use) - made), steps[0])
             made |= use.replaces
-        for each in inputs.keys() & work.earlier.keys():
-            inputs[each] = max(steps[0], self.settled(work.earlier[each], each))
+        for each, other in (pair for pair in work.earlier if pair[0] in inputs):
+            inputs[each] = max(steps[0], self.settled(other, each))
         return steps, {each: at for each, at in inputs.items() if each in self._variables}
 
     @cached_property

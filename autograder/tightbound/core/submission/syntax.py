@@ -94,6 +94,7 @@ def mutated_by(node: ast.AST) -> list[ast.expr]:
         case ast.Call(function, arguments, options):
             name = called_name(node)
             changed = arguments[:1] if name in _MUTATING_FUNCTIONS else []
+            changed += arguments[1:2] if name == "to_sql" else []
             is_in_place = name in _MUTATING_METHODS or any(o.arg == "inplace" for o in options)
             # `np.sort(x)` and `np.append(x, y)` give something new, and leave `np` alone.
             if is_in_place and isinstance(function, ast.Attribute) and root_name(function) != "np":

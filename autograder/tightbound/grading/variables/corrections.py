@@ -50,18 +50,20 @@ class Corrections:
 
         `read` are the names that the question's checks read, which may rest on earlier answers.
         """
-        places = self._loaded.places
-        if not places.positions or not failed:
-            return None
-        answers = places.questions.answers
-        others = set(read).difference(answers.get(question, ()))
-        checked = _answers_behind(question, places, failed, others) if others else []
-        needed = list(dict.fromkeys([*_answers_behind(question, places, failed), *checked]))
-        if not needed or not (checked or self._may_be_tried_twice(question, failed)):
+        needed = self.behind(question, failed, read)
+        if not needed or not self._may_be_tried_twice(question, failed, read):
             return None
         corrections = list(self._corrections(question, failed))
         names = [name for name in needed if any(name == each.name for each in corrections)]
         return Corrected(self._load(corrections), names) if names else None
+
+    def behind(self, question: str, failed: Collection[str], read: Collection[str]) -> list[str]:
+        """Return the answers of `failed` questions that a question's work or checks rest on."""
+        places = self._loaded.places
+        if not places.positions or not failed:
+            return []
+        names = [*places.questions.answers.get(question, ()), *read]
+        return list(dict.fromkeys(_answers_behind(question, places, failed, names)))
 
     def carried_values(self, question: str, failed: Collection[str]) -> Carried | None:
         """Return the reference's answers when it starts from the student's wrong earlier ones.
@@ -72,7 +74,7 @@ class Corrections:
         places = solutions.loaded.places
         wrong = [
             Correction(places.settled(other, name), name, own.value)
-            for name, other in places.work(question, through_earlier=True).earlier.items()
+            for name, other in places.work(question, through_earlier=True).earlier
             if other in failed and other not in self._never_replaced(question)
             if (own := loaded.value_at(other, name)).status == "value"
             if is_plain_data(own.value) and own.value is not ...
@@ -88,23 +90,29 @@ class Corrections:
     def _never_replaced(self, question: str) -> list[str]:
         return self._solutions.assignment.settings.questions[question].never_replace
 
-    def _may_be_tried_twice(self, question: str, failed: Collection[str]) -> bool:
+    def _may_be_tried_twice(
+        self, question: str, failed: Collection[str], read: Collection[str]
+    ) -> bool:
         """Return True unless a rerun would only give a second guess at a guessable answer."""
         names = self._solutions.placed.answers.get(question, ())
         if not any(is_guessable(self._solutions.value_at(question, name)) for name in names):
             return True
-        return bool(_answers_behind(question, self._solutions.loaded.places, failed))
+        return bool(
+            _answers_behind(question, self._solutions.loaded.places, failed, [*names, *read])
+        )
 
     def _corrections(self, question: str, failed: Collection[str]) -> Iterator[Correction]:
         """Yield the right value to put in for each failed answer but the one being graded."""
         places, solutions = self._loaded.places, self._solutions
         answers = places.questions.answers
-        own = set(answers.get(question, [question]))
-        rewritten = places.work(question).earlier.items() if question in answers else ()
+        own = {name: places.settled(question, name) for name in answers.get(question, ())}
+        own = own or {question: 0}
         for other in (each for each in failed if each not in self._never_replaced(question)):
             for name in answers.get(other, ()):
-                if name not in own or (name, other) in rewritten:
-                    yield from self._correction(other, name, places.settled(other, name))
+                position = places.settled(other, name)
+                # A name that this question asks for too is corrected only before its own work.
+                if name not in own or position < own[name]:
+                    yield from self._correction(other, name, position)
             if other in solutions.functions and question in answers:
                 for position, use in enumerate(places.main):
                     if other in use.writes:
@@ -136,9 +144,9 @@ class Corrections:
 
 
 def _answers_behind(
-    question: str, places: Places, failed: Collection[str], names: Collection[str] = ()
+    question: str, places: Places, failed: Collection[str], names: Collection[str]
 ) -> list[str]:
-    """Return the answers of `failed` questions on which a question's work, or `names`, depend."""
+    """Return the answers of `failed` questions on which these names depend, at a question."""
     answers = places.questions.answers
     if question not in answers:  # A function: the reference already answers for those it calls.
         reach = places.program.reach(question)
@@ -146,4 +154,4 @@ def _answers_behind(
     work = places.work(question, names, through_earlier=True)
     read = set().union(*(places.main[position].reads for position in work.positions))
     functions = [name for name in failed if name in read and name not in answers]
-    return [*(name for name, other in work.earlier.items() if other in failed), *functions]
+    return [*(name for name, other in work.earlier if other in failed), *functions]

@@ -24,6 +24,7 @@ from tightbound.core.submission.syntax import called_name
 from tightbound.grading.variables.likeness import Likeness, Wording
 from tightbound.grading.variables.rerun import FUNCTION, Noted, Rerun
 from tightbound.grading.variables.values import (
+    are_alike_as_code,
     has_the_entries_of,
     is_equal,
     is_guessable,
@@ -61,7 +62,8 @@ class VariableExamination:
         self.right = right
         self.repair: Candidate | None = None
         self._loaded = loaded
-        self._value = loaded.value_at(question, name).value
+        self.outcome = loaded.value_at(question, name)
+        self.value = self.outcome.value
         self._rerun = Rerun(loaded, question, name)
         self._noted: list[Noted] = []
         self.operations = self._rerun.own_operations
@@ -86,7 +88,13 @@ class VariableExamination:
     @property
     def is_off_by_its_layout(self) -> bool:
         """True if the value has the right entries in another order or form, as no input has."""
-        return not self.right.only_rearranges and has_the_entries_of(self._value, self.right.value)
+        return not self.right.only_rearranges and has_the_entries_of(self.value, self.right.value)
+
+    @property
+    def is_code_like_the_right(self) -> bool:
+        """True if the answer is typed code, such as a query, and much like the right one."""
+        is_typed = not self.right.wording.is_worked_out
+        return is_typed and are_alike_as_code(self.value, self.right.value)
 
     @property
     def has_the_right_operations(self) -> bool:

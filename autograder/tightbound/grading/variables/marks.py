@@ -3,6 +3,7 @@
 A variable has one value where a function has many inputs, so the first of these that holds decides:
 
 1. It works nothing out, as a typed number does not, and is unlike the reference's work: nothing.
+   A typed query or pattern that is much like the reference's counts as work, in step 6.
 2. It has the value of a known wrong answer: the share for a slip.
 3. It holds the right entries in another order or form: convention, as an estimate.
 4. One small edit gives the right value, which could not be hit by luck: a slip, or a convention.
@@ -42,6 +43,8 @@ def verdict_on_variable(
 def _for_its_work(found: VariableExamination, known: Cause | None) -> Verdict:
     own, right = found.operations, found.right.operations
     likeness = found.likeness
+    if found.is_code_like_the_right:
+        return Verdict("partial", "its text is much like a right one", is_estimate=True)
     if not (own or likeness.is_one_word_off or likeness.is_close):
         return NO_WORK
     if known:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import contextlib
 import itertools
 import numbers
+import re
+from difflib import SequenceMatcher
 from typing import Any
 
 from tightbound.core.checking.at_a_place import require_equal
@@ -17,6 +19,9 @@ from tightbound.grading.derived.partly_right import has_the_rows_of
 
 _FEW_ENTRIES = 3  # So few small numbers, words or truth values can be hit by luck.
 _SMALL_NUMBER = 100
+# Text of so many words and signs, with symbols among them, is no option of a multiple choice.
+_TOKEN, _SYMBOL, _FEWEST_TOKENS = re.compile(r"\w+|\S"), re.compile(r"[][(){}\\*+=<>|^$]"), 10
+_MOST_OF_IT, _LONGEST_CODE = 0.5, 2_000
 
 
 def is_plain_data(value: Any) -> bool:
@@ -42,6 +47,15 @@ def has_the_entries_of(got: Any, right: Any) -> bool:
         return is_equal(got, right.to_dict())
     may_be_turned = is_table(got) and got.shape == right.shape[::-1]
     return has_the_rows_of(got, right) or (may_be_turned and has_the_rows_of(got.T, right))
+
+
+def are_alike_as_code(got: Any, right: Any) -> bool:
+    """Return True if the right text is code, and the student's has most of it in the same order."""
+    if not isinstance(got, str) or not isinstance(right, str):
+        return False
+    own, due = (_TOKEN.findall(text[:_LONGEST_CODE].lower()) for text in (got, right))
+    is_code = len(due) >= _FEWEST_TOKENS and len(_SYMBOL.findall(right)) > 1
+    return is_code and SequenceMatcher(None, own, due, autojunk=False).ratio() >= _MOST_OF_IT
 
 
 def is_guessable(value: Any) -> bool:
