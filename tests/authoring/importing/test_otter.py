@@ -175,9 +175,9 @@ def test_the_format_of_otter_3_comes_over(tmp_path):
 @pytest.mark.parametrize(
     ("setting", "files"),
     [
-        ("requirements: [pandas>=1, otter-grader]", {}),
-        ("requirements: r.txt", {"r.txt": "# For grading\r\nnumpy\r\nPandas==2.2\r\n"}),
-        ("environment: e.yml", {"e.yml": "dependencies: [python=3.11, {pip: [pandas]}]"}),
+        ("requirements: [scikit-learn>=1, otter-grader]", {}),
+        ("requirements: r.txt", {"r.txt": "# For grading\r\nnumpy\r\nScikit_Learn==1.5\r\n"}),
+        ("environment: e.yml", {"e.yml": "dependencies: [python=3.11, {pip: [scikit-learn]}]"}),
     ],
 )
 def test_students_may_import_what_the_autograder_was_given(tmp_path, setting, files):
@@ -186,6 +186,6 @@ def test_students_may_import_what_the_autograder_was_given(tmp_path, setting, fi
         question("q", "n = 6 # SOLUTION", case("n", "6")),
     )
     assignment, _ = imported(tmp_path, notebook(*cells), files)
-    assert assignment.packages == ["pandas"]
-    work = {"n = ...": "import pandas\nn = pandas.Series([2, 4]).sum()"}
+    assert assignment.packages == ["pandas", "sklearn"]
+    work = {"n = ...": "import sklearn.metrics\nn = int(sklearn.metrics.auc([0, 2], [3, 3]))"}
     assert results(assignment, filled_in(assignment.notebook.read_text(), work))[0].score == 2

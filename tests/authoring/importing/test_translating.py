@@ -211,6 +211,39 @@ COME_OVER = {
         "dots = plt.scatter([1, 2], [1, 2], c=[0, 0])",
         "assert len({tuple(colour) for colour in dots.get_facecolors()}) == 2",
     ),
+    "warns": (
+        "import warnings\ndef stall(): warnings.warn('slow', RuntimeWarning)",
+        "import warnings\ndef stall(): warnings.warn('slow')",
+        "import pytest\nwith pytest.warns(RuntimeWarning, match='slow'): stall()",
+    ),
+    "handed_back": (
+        "def apply(rule, f): return rule(f, 3)",
+        "def apply(rule, f): return f(3)",
+        "assert apply(lambda f, x: 2 * f(x), lambda x: x + 1) == 8",
+    ),
+    "generators_advance": (
+        "def draw_one(rng): return rng.random()",
+        "import copy\ndef draw_one(rng): return copy.deepcopy(rng).random()",
+        "for mine in np.random.default_rng(1), np.random.RandomState(1):\n"
+        "    assert draw_one(mine) != draw_one(mine)",
+    ),
+    "solved": (
+        "from scipy.integrate import solve_ivp\n"
+        "flow = solve_ivp(lambda t, y: -y, (0, 1), [1], dense_output=True)",
+        "from scipy.integrate import solve_ivp\n"
+        "flow = solve_ivp(lambda t, y: y, (0, 1), [1], dense_output=True)",
+        "assert flow.success and abs(flow.sol(1)[0] - 0.368) < 0.01",
+    ),
+    "regressed": (
+        "from scipy.stats import linregress\ntrend = linregress([0, 1, 2], [0, 2, 4])",
+        "from scipy.stats import linregress\ntrend = linregress([0, 2, 4], [0, 1, 2])",
+        "assert np.isclose(trend.slope, 2)",
+    ),
+    "queried": (
+        "import sqlite3\ndatabase = sqlite3.connect(':memory:')\nquery = 'select 2 as n'",
+        "import sqlite3\ndatabase = sqlite3.connect(':memory:')\nquery = 'select 3 as n'",
+        "import pandas as pd\nassert pd.read_sql_query(query, database).n[0] == 2",
+    ),
     "secret_file": (
         "word = 'plum'",
         "word = 'pear'",

@@ -25,6 +25,7 @@ STOCK = {"pears": 2, "figs": 5}
         (np.datetime64("2024-03-12"), dt.date(2024, 3, 12), dt.date(2024, 3, 13)),
         (dt.date(2024, 3, 12), pd.Timestamp("2024-03-12"), pd.Timestamp("2024-03-12 09:00")),
         (sparse.dok_matrix(np.eye(2)), sparse.csr_matrix(np.eye(2)), np.ones((2, 2))),
+        (sparse.eye(3000).tocsc(), sparse.eye(3000).tocsr(), sparse.eye(3000, k=1).tocsr()),
     ],
     ids=lambda value: type(value).__name__,
 )

@@ -17,6 +17,7 @@ import zoneinfo
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.optimize
 import scipy.sparse
 from authoring.courses import assignment
 from hypothesis import HealthCheck, example, given, settings
@@ -480,6 +481,7 @@ def test_an_iterator_moves_on_as_far_as_it_is_read(verdicts):
         ["collections.Counter", ["array", "|b1", [8]]],
         ["pandas.Timestamp", ["scalar", ["array", "<M8[s]", []]], "dateutil/UTC"],
         ["namedtuple", "x(); import os", ["tuple"]],
+        ["numpy.RandomState", ["list", *range(700)], 650, 0, 0.0],
         ["scipy.csr_array", ["tuple", 1, 1], ["list", 1.0], ["list", 99], ["list", 0, 1]],
     ],
 )
@@ -487,3 +489,8 @@ def test_parts_that_no_real_value_has_are_refused(header):
     text = json.dumps(header).encode()
     with pytest.raises(wire.WireError):
         wire.decode(len(text).to_bytes(4, "little") + text + b"\xff" * 8)
+
+
+def test_a_result_object_brings_no_special_attribute():
+    result = wire.sent(scipy.optimize.OptimizeResult(x=1, __array_interface__={"data": (8, True)}))
+    assert result.x == 1 and not hasattr(result, "__array_interface__")

@@ -73,9 +73,18 @@ def ordinary(value: Any) -> Any:
         return list(value)
     if isinstance(value, bytearray):
         return bytes(value)
-    if is_sparse(value) and math.prod(value.shape) <= _MAX_DENSE:
-        return value.toarray()
+    if is_sparse(value):
+        return value.toarray() if math.prod(value.shape) <= _MAX_DENSE else _nonzeros_of(value)
     return None if dataframes.is_missing(value) else value
+
+
+def _nonzeros_of(matrix: Any) -> dict[str, Any]:
+    entries = matrix.tocoo(copy=True)
+    entries.sum_duplicates()
+    entries.eliminate_zeros()
+    # As text and bytes, so that no tolerance applies to a position.
+    places = np.array(entries.coords, np.int64).tobytes()
+    return {"shape": str(entries.shape), "places": places, "values": entries.data}
 
 
 def _ordinary_array(value: Any) -> Any:

@@ -22,6 +22,7 @@ from tightbound.core.messages.handles import Effects
 
 _FACTORIES = {each.__name__: each for each in (list, set, dict, int, float, str, bool, tuple)}
 _MAX_FIELDS = 255
+_WORDS_OF_A_TWISTER = 624
 
 
 class Composite(NamedTuple):
@@ -86,10 +87,9 @@ def _generator(state: dict[str, Any]) -> np.random.Generator:
     return np.random.Generator(bits)
 
 
-def _random_state(
-    key: np.ndarray, position: int, has_gauss: int, gauss: float
-) -> np.random.RandomState:
-    if position not in range(len(key) + 1):  # NumPy's compiled code trusts it.
+def random_state(key: Any, position: int, has_gauss: int, gauss: float) -> np.random.RandomState:
+    """Return a RandomState from the parts of its state, or raise ValueError."""
+    if position not in range(_WORDS_OF_A_TWISTER + 1):  # NumPy would read the memory there.
         raise ValueError("a position outside the state")
     generator = np.random.RandomState(0)
     generator.set_state(("MT19937", key, position, has_gauss, gauss))
@@ -98,10 +98,13 @@ def _random_state(
 
 def _record(module: str, name: str) -> Composite:
     """Return the composite for a library's dict whose keys are attributes too."""
-    return Composite(
-        lambda record: (dict(record),),
-        lambda items: getattr(importlib.import_module(module), name)(**_of_type(dict, items)),
-    )
+
+    def build(items: dict[str, Any]) -> Any:
+        # NumPy would take `__array_interface__` for an address to read.
+        public = {key: item for key, item in dict.items(items) if not key.startswith("_")}
+        return getattr(importlib.import_module(module), name)(**public)
+
+    return Composite(lambda record: (dict(record),), build)
 
 
 def _sparse(name: str) -> Composite:
@@ -168,7 +171,7 @@ COMPOSITES: dict[str, Composite] = {
         lambda t: (t.days, t.seconds, t.microseconds), datetime.timedelta
     ),
     "numpy.Generator": Composite(lambda rng: (rng.bit_generator.state,), _generator),
-    "numpy.RandomState": Composite(lambda rng: rng.get_state()[1:], _random_state),
+    "numpy.RandomState": Composite(lambda rng: rng.get_state()[1:], random_state),
     "scipy.OptimizeResult": _record("scipy.optimize", "OptimizeResult"),
     "sklearn.Bunch": _record("sklearn.utils", "Bunch"),
     "numpy.matrix": Composite(lambda m: (np.asarray(m),), lambda array: array.view(np.matrix)),

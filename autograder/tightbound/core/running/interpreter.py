@@ -24,6 +24,7 @@ from tightbound.core.loading.snapshots import Correction, SnapshotPlan, Snapshot
 from tightbound.core.loading.top_level import Namespace, TopLevel
 from tightbound.core.messages import arguments, callbacks, effects, errors, printing, wire
 from tightbound.core.messages.aliases import WORKER, Aliases, SharedCall
+from tightbound.core.messages.composites import random_state
 from tightbound.core.messages.errors import Raised
 from tightbound.core.messages.handles import Callback, Opaque, Script
 from tightbound.core.messages.objects import Passed, script_in
@@ -239,9 +240,9 @@ class Interpreter:
         return "value", player.play(script, self.namespace, self._shared)[0], None
 
     def seed(self, state: tuple[Any, ...]) -> Reply:
-        plain, key, (position, has_gauss, gauss) = state
+        plain, key, rest = state
         random.setstate(plain)
-        np.random.set_state(("MT19937", np.frombuffer(key, np.uint32), position, has_gauss, gauss))
+        np.random.set_state(random_state(np.frombuffer(key, np.uint32), *rest).get_state())
         return "value", None, None
 
     def define_work(self, name: str, inputs: dict[str, int]) -> Reply:

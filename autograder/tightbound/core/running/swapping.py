@@ -17,6 +17,7 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
     """Replace `name` and its aliases with `new` in a block. The first namespace defines it.
 
     A plain function keeps its identity and gets the new code, which reaches every alias of it.
+    The subclasses of a class inherit from the new one.
     """
     old = namespaces[0].get(name, ...)
     if is_plain_function(old) and is_plain_function(new):
@@ -33,6 +34,12 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
             for key in aliases or ([name] if namespace.get(name, ...) is old else []):
                 undo.callback(_put_back, namespace, key, old)
                 namespace[key] = new
+        if type(old) is type(new) and isinstance(old, type):
+            for heir in type.__subclasses__(old):
+                with contextlib.suppress(TypeError):  # The two classes differ in their layout.
+                    bases = heir.__bases__
+                    heir.__bases__ = tuple(new if base is old else base for base in bases)
+                    undo.callback(setattr, heir, "__bases__", bases)
         yield
 
 

@@ -196,7 +196,7 @@ class Places:
                 if others := before.get((name, position + 1)):
                     earlier += [(name, other) for other in others]
                     needed -= set() if through_earlier else {name}
-            if not needed.isdisjoint(use.writes) or position in drawing:
+            if not needed.isdisjoint(use.writes) or (position in drawing and self.is_own(use)):
                 positions.append(position)
                 own -= use.writes if self.is_own(use) else set()
                 needed = (needed - use.replaces) | self._read_through_calls(use)

@@ -81,6 +81,11 @@ class Likeness:
         )
 
     @property
+    def is_one_step(self) -> bool:
+        """True if the code has at most one call or operator."""
+        return sum(word.kind in ("function", "operator") for word in self._own.words.elements()) < 2
+
+    @property
     def is_close(self) -> bool:
         """True if the code shares several tokens with the reference's, and more than differ."""
         wrong = max(len(self._extra), len(self._missing))

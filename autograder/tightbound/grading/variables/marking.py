@@ -170,7 +170,8 @@ class Marking:
         if source and is_work and not found.repair:
             # Nothing shows a fault of its own, so it stands or falls with what it is made from.
             score, reason = self._marked[source].score, f"as for {source}, which it is made from."
-            return replace(result, score=score, credit=reason, is_estimate=False)
+            if score >= result.score or found.likeness.is_one_step:
+                return replace(result, score=score, credit=reason, is_estimate=False)
         error = failed_statement(question, name, loaded)
         mended = found.repair and verdict.is_an_answer and not found.repair.edit.is_insertion
         named = cause or (found.repair.edit.cause if found.repair and mended else None)
