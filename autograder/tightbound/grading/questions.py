@@ -156,7 +156,10 @@ def _match_the_reference(solutions: Reference, question: str) -> None:
                 f"{assignment.place_of(question)} lists {name}, {_why_undefined(solutions, name)}"
             )
     for name in solutions.placed.answers.get(question, ()):
-        if not hasattr(solutions.module, name) and solutions.value_at(question, name) is None:
+        # In a master, the line that sets it may fail. `import` says so, and leaves out its tests.
+        is_set = assignment.notebook.is_file() and solutions.loaded.places.settled(question, name)
+        is_set = is_set or hasattr(solutions.module, name)
+        if not is_set and solutions.value_at(question, name) is None:
             raise TightboundError(
                 f"{assignment.place_of(question)} lists {name} as an answer, but "
                 f"{assignment.reference} gives it no value. Define it there, or mend the name."

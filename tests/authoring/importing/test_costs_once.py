@@ -50,6 +50,12 @@ QUESTIONS = {
         "date = r'(\\d{4})-(\\d{2})'",
         "import re\nassert re.fullmatch(date, '2031-02').groups() == ('2031', '02')",
     ),
+    "grid": ("grid = np.eye(2) + 0.5", "assert grid[0, 0] == 1.5"),
+    "corner": ("corner = grid[1, 1] * 1.1", "assert np.isclose(corner, 1.65)"),
+    "again": (
+        "logs = np.log(grid)\nback = np.exp(logs)",
+        "assert np.allclose(back, grid) and logs[0, 0] < 1",
+    ),
     "both": (
         "def root(x): return np.sqrt(abs(x))\nside = np.sqrt(sales.total.sum())",
         "assert np.isclose(side, 4.153312) if root(4) == 2 else False",
@@ -85,6 +91,7 @@ def failed(questions):
     [
         ("price", "astype(float)", "str.len()"),
         ("count", "astype(int)", "str.len()"),
+        ("grid", "0.5", "0.5\nsame = grid\nsame *= 2"),
         ("halve", "/ 2", "* 2"),
         ("noise", "3 *", "3 +"),
         ("evens", "2 * i", "2 + i"),
@@ -125,3 +132,4 @@ def test_a_pattern_with_a_slip_is_work_and_another_text_is_not(marked):
 
 def test_a_constant_that_happens_to_pass_earns_nothing_beside_no_work(marked):
     assert marked("both", "def root(x): return 2\nside = 4")["both"].score == 0
+    assert marked("again", "logs = back = grid")["again"].score == 0

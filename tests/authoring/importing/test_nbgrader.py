@@ -112,3 +112,24 @@ def test_a_master_with_only_manual_questions_is_an_assignment(tmp_path):
     assignment, _ = imported(tmp_path, master)
     (result,) = results(assignment, release_files(Sources(assignment))["hw.ipynb"].decode())
     assert assignment.settings.written == {"essay": 5} and not result.questions
+
+
+def test_a_file_that_is_read_and_converted_is_no_output(tmp_path):
+    given = code("import pandas as pd\nsizes = pd.read_csv('sizes.csv').size_mm.to_numpy()")
+    solution = answer("a", "### BEGIN SOLUTION\nlargest = sizes.max()\n### END SOLUTION")
+    master = notebook(given, solution, graded("q", "assert largest == 7"))
+    assignment, _ = imported(tmp_path, master, {"sizes.csv": "size_mm\n7\n3\n"})
+    assert list(assignment.provided_files()) == ["sizes.csv"]
+
+
+def test_a_solution_that_cannot_run_leaves_only_its_own_question_to_staff(tmp_path):
+    region = "### BEGIN SOLUTION\n{}\n### END SOLUTION"
+    master = notebook(
+        answer("a", region.format("text = open('gone.txt').read()")),
+        graded("reads", "assert text == 'a'"),
+        answer("b", region.format("six = 2 * 3")),
+        graded("adds", "assert six == 6"),
+    )
+    assignment, said = imported(tmp_path, master)
+    assert list(assignment.settings.questions) == ["adds"] and "FileNotFoundError" in said
+    assert list(assignment.settings.written) == ["reads"]

@@ -244,6 +244,11 @@ COME_OVER = {
         "import sqlite3\ndatabase = sqlite3.connect(':memory:')\nquery = 'select 3 as n'",
         "import pandas as pd\nassert pd.read_sql_query(query, database).n[0] == 2",
     ),
+    "panels": (
+        "figure, panels = plt.subplots(1, 2)\npanels[1].set_title('B')",
+        "figure, panels = plt.subplots(1, 2)\npanels[0].set_title('B')",
+        "assert [each.get_title() for each in panels.flat] == ['', 'B']",
+    ),
     "secret_file": (
         "word = 'plum'",
         "word = 'pear'",

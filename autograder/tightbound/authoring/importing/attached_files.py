@@ -16,6 +16,9 @@ _OF_THE_TOOLS = {"autotests.yml", "nbgrader_config.py", "gradebook.db", "otter_c
 _OF_THE_TOOLS |= {"requirements.txt", "environment.yml", "grading.yml"}
 _OF_A_RELEASE = "README.md conftest.py pack.py pytest.ini test_public.py written.md".split()
 _WRITES = re.compile(r"""\.to_\w+\(|(save|write|dump|export)\w*\(|["'][wa]b?["']""")
+_READS = re.compile(
+    r"(read|load|genfromtxt)\w*\(\s*$"
+)  # The rest of the line may say `.to_numpy()`.
 _OF_A_COURSE = {"assignments", "autograder", "solutions", "student_template"}
 
 
@@ -91,8 +94,8 @@ def _written_first(code: list[str], files: dict[str, Path]) -> Iterator[str]:
     """Yield each file that is an output of the code: its first mention is a write."""
     text = "\n".join(code)
     for name in files:
-        first = re.search(rf"""(?m)^.*["'](\./)?{re.escape(name)}["'].*""", text)
-        if first and _WRITES.search(first[0].replace(name, "")):
+        first = re.search(rf"""(?m)^(.*?)["'](?:\./)?{re.escape(name)}["'](.*)""", text)
+        if first and _WRITES.search(first[1] + '""' + first[2]) and not _READS.search(first[1]):
             yield name
 
 

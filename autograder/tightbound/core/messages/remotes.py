@@ -62,6 +62,11 @@ class Recorder:
             return self.remote(value)
         if not wire.holds(value, Opaque):
             return value
+        if isinstance(value, np.ndarray):
+            twin = np.empty(value.shape, object)
+            for index, item in np.ndenumerate(value):
+                twin[index] = self.with_remotes(item)
+            return twin
         if isinstance(value, dict):  # Of whichever kind it is.
             value.update({key: self.with_remotes(item) for key, item in value.items()})
             return value

@@ -115,6 +115,8 @@ def holds(value: Any, kind: type | tuple[type, ...]) -> bool:
     """Return True if the value is of this type, or is a container with one anywhere inside."""
     if isinstance(value, (list, tuple, dict, deque)):
         return any(holds(v, kind) for v in (value.values() if isinstance(value, dict) else value))
+    if isinstance(value, np.ndarray) and value.dtype == object:  # Such as a figure's axes.
+        return isinstance(value, kind) or holds(value.ravel().tolist(), kind)
     return isinstance(value, kind)
 
 

@@ -35,7 +35,7 @@ def swapped(name: str, new: Any, namespaces: Sequence[Namespace]) -> Iterator[No
                 undo.callback(_put_back, namespace, key, old)
                 namespace[key] = new
         if type(old) is type(new) and isinstance(old, type):
-            for heir in type.__subclasses__(old):
+            for heir in list[type](type.__subclasses__(old)):
                 with contextlib.suppress(TypeError):  # The two classes differ in their layout.
                     bases = heir.__bases__
                     heir.__bases__ = tuple(new if base is old else base for base in bases)

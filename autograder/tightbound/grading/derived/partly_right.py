@@ -104,7 +104,10 @@ def has_the_rows_of(table: Any, right: Any) -> bool:
     if not dataframes.is_table(table):  # A list or an array has no labels at all.
         return close(table, right.to_numpy(object).tolist())
     if table.ndim == right.ndim == 2 and Counter(table.columns) == Counter(right.columns):
-        table = table[right.columns] if table.columns.is_unique else table
+        # By position, since pandas takes a list of the labels True and False for a mask.
+        positions = {label: position for position, label in enumerate(table.columns)}
+        is_unique = len(positions) == table.shape[1]
+        table = table.iloc[:, [positions[each] for each in right.columns]] if is_unique else table
     if close(_rows_of(table), _rows_of(right)):
         return True
     # An index that is not just row numbers is data, and may have been made a column.

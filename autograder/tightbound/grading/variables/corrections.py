@@ -110,6 +110,8 @@ class Corrections:
         for other in (each for each in failed if each not in self._never_replaced(question)):
             for name in answers.get(other, ()):
                 position = places.settled(other, name)
+                if other in places.marked and not solutions.is_callable(name):
+                    position = places.positions[other]  # Past any change through another name.
                 # A name that this question asks for too is corrected only before its own work.
                 if name not in own or position < own[name]:
                     yield from self._correction(other, name, position)

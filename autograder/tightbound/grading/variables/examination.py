@@ -68,7 +68,8 @@ class VariableExamination:
         self._noted: list[Noted] = []
         self.operations = self._rerun.own_operations
         self.reads = set().union(*(step.reads for step in self._rerun.steps))
-        self.likeness = Likeness(Wording(loaded.places, question, name), right.wording)
+        self.wording = Wording(loaded.places, question, name)
+        self.likeness = Likeness(self.wording, right.wording)
 
     def run(self, is_searched: bool) -> None:
         """Record the code's intermediate values and, if `is_searched`, search for a fix."""

@@ -46,6 +46,20 @@ class Wording:
         filled = (use for use in starter if use.canonical_text not in kept and use.writes & written)
         self.given = Counter(word for word, _, _ in self._spots(filled))
 
+    @property
+    def is_one_step(self) -> bool:
+        """True if the code has at most one call or operator."""
+        steps = (word for word in self.words.elements() if word.kind in ("function", "operator"))
+        return sum(word.text not in _HOLDERS for word in steps) < 2
+
+    @property
+    def calls(self) -> set[str]:
+        return {word.text for word in self.words if word.kind == "function"}
+
+    @property
+    def has_an_input(self) -> bool:
+        return _has("input", self.words)
+
     def _spots(self, uses: Iterable[DataUse]) -> Iterator[tuple[Word, str, int]]:
         """Yield each token of the statements, with its file and line."""
         for use in uses:
@@ -65,7 +79,7 @@ class Likeness:
         self._is_work = (
             own.is_worked_out
             and Word("literal", _BLANK) not in self._extra
-            and (_has("input", own.words) or not _has("input", right.words))
+            and (own.has_an_input or not right.has_an_input)
         )
 
     @property
@@ -79,11 +93,6 @@ class Likeness:
             and all(word.kind in ("literal", "input", "attribute") for word in differing)
             and (len(self._shared) > 1 or (is_a_swap and _has("function", self._shared)))
         )
-
-    @property
-    def is_one_step(self) -> bool:
-        """True if the code has at most one call or operator."""
-        return sum(word.kind in ("function", "operator") for word in self._own.words.elements()) < 2
 
     @property
     def is_close(self) -> bool:
@@ -122,7 +131,7 @@ def _words_in(statement: ast.stmt, inputs: Collection[str]) -> Iterator[tuple[Wo
 def _is_worked_out(use: DataUse, starter: Iterable[DataUse]) -> bool:
     """Return True if a statement computes something that is not copied from the starter code."""
     match use.node:
-        case ast.Assign([ast.Name() | ast.Tuple()], value) | ast.AnnAssign(
+        case ast.Assign([ast.Name() | ast.Tuple(), *_], value) | ast.AnnAssign(
             ast.Name(), _, ast.expr() as value
         ):
             examples = (getattr(each.node, "value", None) for each in starter)

@@ -32,7 +32,7 @@ from tightbound.result import QuestionResult
 
 MarkFunction = Callable[[Attempt, Diagnosis, float], QuestionResult]
 _MOST_LINES = 2
-_A_GUESS = "No points, because it is typed in, could be a guess, and has no work beside it."
+_A_GUESS = "No points, because it could be a guess, and has no work in it or beside it."
 
 
 @dataclass
@@ -76,8 +76,7 @@ class Marking:
     loaded: Loaded
     trusted: Sequence[str]  # Given code, and earlier answers that are right or were put right.
     search: bool
-    # The definition in which one edit makes all the checks pass.
-    mended_in: str = ""
+    mended_in: str = ""  # The definition in which one edit makes all the checks pass.
     _marked: dict[str, QuestionResult] = field(default_factory=dict)
 
     def result(self) -> QuestionResult:
@@ -105,14 +104,21 @@ class Marking:
         return result
 
     def _is_a_guess(self, name: str) -> bool:
-        """Return True for a typed value such as 3 or False, where the reference works it out."""
+        """Return True for an answer that passes with no work, where the reference does some.
+
+        It is a constant function, a typed value such as 3 or False, a copy of a variable, or one
+        call of a wrong answer.
+        """
         if self.solutions.is_callable(name):
             programs = self.loaded.program, self.solutions.loaded.program
-            own, due = (operations_in(units_of(each, name)) for each in programs)
-            return bool(due) and not own
+            done, due = (operations_in(units_of(each, name)) for each in programs)
+            return bool(due) and not done
         right = self.right_work(self.question.name, name)
-        is_typed = not Wording(self.loaded.places, self.question.name, name).is_worked_out
-        return is_typed and right.wording.is_worked_out and is_guessable(right.value)
+        own = Wording(self.loaded.places, self.question.name, name)
+        if own.is_one_step and not own.calls.isdisjoint(self._marked):
+            return True
+        is_free = not own.is_worked_out and (is_guessable(right.value) or own.has_an_input)
+        return is_free and right.wording.is_worked_out
 
     def _sort_answers(self) -> tuple[list[str], list[str]]:
         """Return the names of the right answers, and the names of the wrong ones."""
@@ -170,7 +176,7 @@ class Marking:
         if source and is_work and not found.repair:
             # Nothing shows a fault of its own, so it stands or falls with what it is made from.
             score, reason = self._marked[source].score, f"as for {source}, which it is made from."
-            if score >= result.score or found.likeness.is_one_step:
+            if score >= result.score or found.wording.is_one_step:
                 return replace(result, score=score, credit=reason, is_estimate=False)
         error = failed_statement(question, name, loaded)
         mended = found.repair and verdict.is_an_answer and not found.repair.edit.is_insertion
