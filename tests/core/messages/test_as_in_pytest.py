@@ -494,3 +494,4 @@ def test_parts_that_no_real_value_has_are_refused(header):
 def test_a_result_object_brings_no_special_attribute():
     result = wire.sent(scipy.optimize.OptimizeResult(x=1, __array_interface__={"data": (8, True)}))
     assert result.x == 1 and not hasattr(result, "__array_interface__")
+    assert "2" in repr(wire.sent(scipy.optimize.OptimizeResult(x={1: 2})))

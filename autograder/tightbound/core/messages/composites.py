@@ -102,7 +102,12 @@ def _record(module: str, name: str) -> Composite:
     def build(items: dict[str, Any]) -> Any:
         # NumPy would take `__array_interface__` for an address to read.
         public = {key: item for key, item in dict.items(items) if not key.startswith("_")}
-        return getattr(importlib.import_module(module), name)(**public)
+        record = getattr(importlib.import_module(module), name)(**public)
+        try:
+            repr(record)  # Messages will show it, and SciPy's raises for some contents.
+        except Exception:
+            return public
+        return record
 
     return Composite(lambda record: (dict(record),), build)
 
