@@ -7,7 +7,6 @@ import functools
 import hashlib
 import inspect
 import os
-import pickle
 import re
 import sys
 import warnings
@@ -36,10 +35,10 @@ from tightbound.course.outline import Outline
 from tightbound.course.starter import DefiningFile, Starter
 from tightbound.grading.blame import blaming
 from tightbound.grading.loaded_reference import LoadedReference
+from tightbound.grading.pickling import pickled
 
 # Answers are remembered up to this many bytes. Each counts its encoded size, and this much more.
 _REMEMBERED_BYTES, _BYTES_AN_ANSWER = 40 * 2**20, 500
-_MOST_PICKLED = 4 * 2**20  # Bytes. Several such values must fit into one message.
 _MISTAKE_SECONDS = 2.0  # A known mistake may loop for ever on an input that it was not written for.
 
 
@@ -240,11 +239,8 @@ class Reference:
 
     def _pickled_at(self, question: str, name: str) -> bytes:
         """Return a variable that holds a library's object, such as a fitted model, or else b""."""
-        with self._at(question), contextlib.suppress(Exception):  # Many objects refuse.
-            value = vars(self.module)[name]
-            if not figures.is_drawing(value) and len(data := pickle.dumps(value)) < _MOST_PICKLED:
-                return data
-        return b""
+        with self._at(question):
+            return pickled(vars(self.module).get(name), self.module.__name__)
 
     @contextlib.contextmanager
     def _at(self, question: str) -> Iterator[Session]:

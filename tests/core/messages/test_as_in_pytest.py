@@ -12,6 +12,7 @@ import math
 import operator
 import os
 import types
+import warnings
 import zoneinfo
 
 import numpy as np
@@ -495,3 +496,16 @@ def test_a_result_object_brings_no_special_attribute():
     result = wire.sent(scipy.optimize.OptimizeResult(x=1, __array_interface__={"data": (8, True)}))
     assert result.x == 1 and not hasattr(result, "__array_interface__")
     assert "2" in repr(wire.sent(scipy.optimize.OptimizeResult(x={1: 2})))
+
+
+def test_a_warning_is_seen_by_the_check_and_by_nobody_else(verdicts, recwarn):
+    def check(student):
+        with pytest.warns(RuntimeWarning, match="slow"):
+            student.f("slow")
+
+    def warning(category):
+        return {"f": lambda text: warnings.warn(text, category, stacklevel=1)}
+
+    assert verdicts(check, warning(RuntimeWarning)) == (True, True)
+    assert verdicts(check, warning(RuntimeWarning), warning(FutureWarning)) == (False, False)
+    assert len(recwarn) <= 1  # Plain pytest passes on the one that it did not expect.

@@ -16,9 +16,8 @@ _OF_THE_TOOLS = {"autotests.yml", "nbgrader_config.py", "gradebook.db", "otter_c
 _OF_THE_TOOLS |= {"requirements.txt", "environment.yml", "grading.yml"}
 _OF_A_RELEASE = "README.md conftest.py pack.py pytest.ini test_public.py written.md".split()
 _WRITES = re.compile(r"""\.to_\w+\(|(save|write|dump|export)\w*\(|["'][wa]b?["']""")
-_READS = re.compile(
-    r"(read|load|genfromtxt)\w*\(\s*$"
-)  # The rest of the line may say `.to_numpy()`.
+# A line that reads a file may go on to say `.to_numpy()`.
+_READS = re.compile(r"(read|load|genfromtxt)\w*\(\s*$")
 _OF_A_COURSE = {"assignments", "autograder", "solutions", "student_template"}
 
 

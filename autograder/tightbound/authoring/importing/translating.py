@@ -81,14 +81,10 @@ def translate(
         body += _code(each) if isinstance(each, str) else map(files.visit, rewriter.rewritten(each))
     if test.output and not all(CellStatement.of(n).is_definition for n in needs.copied.values()):
         body += _code(f"{notebook}.drop_output()")
-    unpassed = needs.given.keys() - _passed_or_set(
-        everything, {*needs.given, *imported, *needs.unbound}
-    )
+    outside = {notebook, *imported, *needs.unbound}
+    unpassed = needs.given.keys() - _passed_or_set(everything, {*needs.given, *outside})
     for each in _with_verdict(nodes, test, notebook):
-        # A check of given data alone can only be asking whether the student has changed it.
-        reads = CellStatement.of(each).reads - {notebook, *imported, *needs.unbound}
-        is_about_the_data = reads <= unpassed and isinstance(each, ast.Assert | ast.Expr)
-        body += map(files.visit, rewriter.rewritten(each, reads if is_about_the_data else ()))
+        body += map(files.visit, rewriter.rewritten(each, _checked_alone(each, unpassed, outside)))
     if test.is_a_cell and "stderr" in text:
         body += _code(f"{notebook}.require_no_stderr()")
     source = _function_source(title, test, body)
@@ -133,6 +129,15 @@ def _passed_or_set(nodes: list[ast.stmt], harmless: set[str]) -> set[str]:
     """Return the names that code sets, or passes to a function that is not among the harmless."""
     calls = (c for c in find_all(ast.Call, *nodes) if root_name(c.func) not in harmless)
     return _set_by(nodes).union(*map(names_in, calls))
+
+
+def _checked_alone(node: ast.stmt, given: set[str], outside: set[str]) -> set[str]:
+    """Return the given data that an assertion reads, if it reads no other name of the notebook.
+
+    Such an assertion can only be asking whether the student has changed that data.
+    """
+    reads = CellStatement.of(node).reads - outside
+    return reads if reads <= given and isinstance(node, ast.Assert | ast.Expr) else set()
 
 
 def _is_text(node: ast.stmt | None) -> bool:
@@ -185,9 +190,8 @@ class _Rewriter(ast.NodeTransformer):
         self._notebook = notebook
         self._shared = shared  # The top-level names that the student's functions read.
         self._imported = imported
-        self._changing = self._read_anew = (
-            changing  # Those that they change, which are read anew each time.
-        )
+        self._changing = changing  # Those that they change, which are read anew each time.
+        self._read_anew = changing
         self._message = message
         self._depth = 0
         self._is_in_a_class = False

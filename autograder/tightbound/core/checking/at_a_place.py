@@ -173,9 +173,8 @@ class SideAtAPlace:
         if outcome.status != "value":
             failure = explain_errors.failure_of(self._subject, outcome, self._loaded)
             if outcome.status == "raised" and failure.rung == "raised":
-                raise raised_here(
-                    outcome.value, failure=failure
-                )  # The check may be waiting for it.
+                # The check may be waiting for it.
+                raise raised_here(outcome.value, failure=failure)
             raise self._failed(failure)
         value = outcome.value
         if isinstance(value, Effects):

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import io
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
@@ -19,6 +20,7 @@ from tightbound.core.checking.check import Attempt, BrokenChecks, Call, Check, T
 from tightbound.core.checking.compare import ROUNDING_ERRORS, TOLERANCE, close
 from tightbound.core.checking.containers import is_well_formed
 from tightbound.core.checking.forms import Forms
+from tightbound.core.checking.habits import habits_of
 from tightbound.core.checking.laws import are_draws, same_law
 from tightbound.core.checking.oracle import Oracle
 from tightbound.core.checking.plot_choices import with_free_choices_of
@@ -141,7 +143,10 @@ class Checker:
         for rewind in check.rewinds:
             rewind()
         capturing = check.capture.installed() if check.capture else contextlib.nullcontext()
-        with self.in_the_course(), capturing:
+        # A student's warning that the check does not catch must not reach the grader's terminal.
+        is_warned = habits_of(check.function, check.fixtures.values()).looks_at_warnings
+        quiet = warnings.catch_warnings(record=True) if is_warned else contextlib.nullcontext()
+        with self.in_the_course(), capturing, quiet:
             check.function(**{name: fresh(value) for name, value in check.fixtures.items()})
 
     def _run_at_a_place(

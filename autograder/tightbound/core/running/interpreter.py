@@ -159,7 +159,7 @@ class Interpreter:
             if form == "callable":
                 self._lasting_swaps.enter_context(self._standing_in(name, value))
             elif form == "pickled":
-                with contextlib.suppress(Exception):  # Its class may be one of the reference's own.
+                with contextlib.suppress(Exception):  # The course may refuse its package.
                     self.namespace[name] = pickle.loads(value)
             else:
                 self.namespace[name] = value

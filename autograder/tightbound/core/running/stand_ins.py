@@ -63,7 +63,8 @@ def for_function(
                     arguments.show_change(in_order[position], new)
                 _print_if_watched(printed)
                 return value
-        if status == "value" and getattr(value, "type_name", "") in ("generator", "function"):
+        is_lazy = status == "value" and getattr(value, "type_name", "") in ("generator", "function")
+        if is_lazy and not wire.holds(in_order, _NOT_IN_A_SCRIPT):
             return for_class(name, namespace, ask, prepare)(*in_order)
         if status == "raised" and Raised(*value).is_deliberate:  # The caller may be waiting for it.
             raise Raised(*value).rebuilt(namespace)
