@@ -204,16 +204,5 @@ class Grader:
                 if c not in found.known_mistakes or c.credit in rule.NO_CREDIT
             )
             found = Diagnosis(list(kept), small_case=found.small_case)
-        share, how = scoring.share_of(attempt, verdict, credit)
-        return QuestionResult(
-            score=scoring.score(points, share),
-            max_score=points,
-            checks=[scoring.check_result(trial) for trial in attempt.trials],
-            causes=found.causes,
-            lines=found.lines,
-            small_case=found.small_case,
-            credit=how if points else "",
-            is_estimate=bool(credit and verdict and verdict.is_estimate),
-            fingerprint=scoring.fingerprint(attempt),
-            staff_printed=attempt.printed,
-        )
+        result = scoring.result_of(attempt, verdict, points, credit)
+        return replace(result, causes=found.causes, lines=found.lines, small_case=found.small_case)

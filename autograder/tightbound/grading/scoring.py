@@ -15,10 +15,26 @@ from tightbound.core.diagnosis.calls import comparable_calls
 from tightbound.core.running.session import Outcome
 from tightbound.course.settings import Credit
 from tightbound.grading.rule import Verdict
-from tightbound.result import CheckResult
+from tightbound.result import CheckResult, QuestionResult
 
 HARD_SHARE = Fraction(1, 4)  # The weight of all of a question's hard checks together.
 _FINGERPRINTED = 200  # Only so many entries of a result go into its fingerprint.
+
+
+def result_of(
+    attempt: Attempt, verdict: Verdict | None, points: float, credit: Credit | None
+) -> QuestionResult:
+    """Return the result that a verdict gives, or without one the checks alone."""
+    share, how = share_of(attempt, verdict, credit)
+    return QuestionResult(
+        score=score(points, share),
+        max_score=points,
+        checks=[check_result(trial) for trial in attempt.trials],
+        credit=how if points else "",
+        is_estimate=bool(credit and verdict and verdict.is_estimate),
+        fingerprint=fingerprint(attempt),
+        staff_printed=attempt.printed,
+    )
 
 
 def share_of(

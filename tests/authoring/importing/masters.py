@@ -71,6 +71,12 @@ def graded(name, source, points=1):
     return marked("code", source, name, grade=True, locked=True, points=points)
 
 
+def asked(name, solution, test, points=1):
+    """nbgrader's two cells for a question. `filled_in` finds its answer by "# For NAME."."""
+    region = f"# For {name}.\n### BEGIN SOLUTION\n{solution}\n### END SOLUTION"
+    return [answer(f"{name}_answer", region), graded(name, test, points)]
+
+
 def imported(folder, master, files=(), settings=SETTINGS):
     """Import a master as `hw` into the course in `folder`, and return it with what was said."""
     write_files(folder / "masters", {"master.ipynb": master, **dict(files)})
@@ -102,3 +108,11 @@ def results(assignment, *notebooks):
 
 def scores(result):
     return {name: each.score for name, each in result.questions.items()}
+
+
+def with_one_answer(assignment, questions, question, text):
+    """Return the results of work that has the first entry of each of the `questions`, but one."""
+    work = {f"# For {name}.": each[0] for name, each in questions.items()}
+    work[f"# For {question}."] = text
+    [result] = results(assignment, filled_in(assignment.notebook.read_text(), work))
+    return result.questions

@@ -1,8 +1,10 @@
 """A wrong answer in an imported notebook costs no marks in the questions that build on it."""
 
+import functools
+
 import pytest
 
-from authoring.importing.masters import answer, code, filled_in, graded, imported, notebook, results
+from authoring.importing.masters import asked, code, imported, notebook, with_one_answer
 
 GIVEN = """
 import numpy as np
@@ -66,20 +68,10 @@ QUESTIONS = {
 @pytest.fixture(scope="module")
 def marked(tmp_path_factory):
     """Gives the results of a notebook that is right but for one answer."""
-    region = "# For {}.\n### BEGIN SOLUTION\n{}\n### END SOLUTION"
-    cells = [
-        [answer(f"{name}_answer", region.format(name, solution)), graded(name, test, 4)]
-        for name, (solution, test) in QUESTIONS.items()
-    ]
+    cells = [asked(name, *each, points=4) for name, each in QUESTIONS.items()]
     assignment, said = imported(tmp_path_factory.mktemp("once"), notebook(code(GIVEN), *cells))
     assert list(assignment.settings.questions) == list(QUESTIONS), said
-
-    def with_answer(question, text):
-        work = {f"# For {name}.": each[0] for name, each in QUESTIONS.items()}
-        work[f"# For {question}."] = text
-        return results(assignment, filled_in(assignment.notebook.read_text(), work))[0].questions
-
-    return with_answer
+    return functools.partial(with_one_answer, assignment, QUESTIONS)
 
 
 def failed(questions):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from authoring.importing.masters import answer, code, filled_in, graded, imported, notebook, results
+from authoring.importing.masters import asked, code, imported, notebook, with_one_answer
 
 GIVEN = "import contextlib, io\nimport matplotlib.pyplot as plt\nimport numpy as np\n"
 GIVEN += "from unittest.mock import patch\nheights = np.array([1.51, 1.72, 1.64, 1.93, 1.85])"
@@ -105,21 +105,16 @@ QUESTIONS = {
 def marked(tmp_path_factory):
     """Gives the results of a notebook that is right but for one answer."""
     cells = [
-        [
-            answer(f"{name}_answer", f"# For {name}.\n### BEGIN SOLUTION\n{a}\n### END SOLUTION"),
-            graded(name, f"{shown}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS", 4),
-        ]
+        asked(name, a, f"{shown}\n### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS", 4)
         for name, (a, shown, hidden) in QUESTIONS.items()
     ]
     assignment, said = imported(tmp_path_factory.mktemp("marks"), notebook(code(GIVEN), *cells))
     assert list(assignment.settings.questions) == list(QUESTIONS), said
 
     def with_answer(question, text):
-        work = {f"# For {name}.": each[0] for name, each in QUESTIONS.items()}
-        work[f"# For {question}."] = text
-        [result] = results(assignment, filled_in(assignment.notebook.read_text(), work))
-        assert [name for name, each in result.questions.items() if not each.passed] == [question]
-        return result.questions[question]
+        questions = with_one_answer(assignment, QUESTIONS, question, text)
+        assert [name for name, each in questions.items() if not each.passed] == [question]
+        return questions[question]
 
     return with_answer
 

@@ -7,6 +7,7 @@ import pytest
 from authoring.importing.masters import (
     SETTINGS,
     answer,
+    asked,
     code,
     filled_in,
     graded,
@@ -277,11 +278,7 @@ queue, ages = [1, 2], [9, 3]
 def course(tmp_path_factory):
     pairs = {name: (each[0], each[2]) for name, each in COME_OVER.items()}
     pairs |= {name: each[:2] for name, each in LEFT.items()}
-    region = "# For {}.\n### BEGIN SOLUTION\n{}\n### END SOLUTION"
-    cells = [
-        [answer(f"{name}_answer", region.format(name, solution)), graded(name, test)]
-        for name, (solution, test) in pairs.items()
-    ]
+    cells = [asked(name, *pair) for name, pair in pairs.items()]
     folder = tmp_path_factory.mktemp("kinds")
     return imported(folder, notebook(code(GIVEN), *cells), FILES, SETTINGS.replace("sklearn", ""))
 

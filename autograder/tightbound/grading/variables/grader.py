@@ -12,10 +12,11 @@ from tightbound.core.checking.compare import is_uniform
 from tightbound.core.diagnosis.stated import stated_diagnosis
 from tightbound.core.running.loaded import Loaded
 from tightbound.grading.questions import Question
+from tightbound.grading.scoring import result_of
 from tightbound.grading.solutions import Solutions
 from tightbound.grading.variables.corrections import Carried, Corrections
 from tightbound.grading.variables.examination import RightWork
-from tightbound.grading.variables.marking import MarkFunction, Marking, result_of
+from tightbound.grading.variables.marking import MarkFunction, Marking
 from tightbound.grading.variables.rerun import Rerun
 from tightbound.grading.variables.values import is_equal, is_guessable, is_plain_data
 from tightbound.result import QuestionResult
@@ -73,7 +74,8 @@ class PlacedGrader:
         return result
 
     def _by_its_checks(self, question: Question, best: _Try) -> QuestionResult:
-        result = result_of(best.attempt, None, question.points, self._solutions)
+        credit = self._solutions.assignment.course.settings.credit
+        result = result_of(best.attempt, None, question.points, credit)
         result.causes, result.replaced = stated_diagnosis(best.attempt).causes, best.replaced
         return result
 
@@ -101,13 +103,13 @@ class PlacedGrader:
             if gain > 0 or (gain == 0 and not corrected.loaded.has_a_broken_stand_in):
                 best = _Try(again, *corrected)
         # Work that repeats a mistake, and does not read the wrong variable, is past correcting.
-        if best.attempt.failed and self._has_the_right_operations(question.name, loaded):
+        if best.attempt.failed and self._has_half_the_operations(question.name, loaded):
             carried = corrections.carried_values(question.name, failed)
             if carried and self._gives(carried, question.name, loaded):
                 return _Try(_as_passed(question), loaded, carried.names)
         return best
 
-    def _has_the_right_operations(self, question: str, loaded: Loaded) -> bool:
+    def _has_half_the_operations(self, question: str, loaded: Loaded) -> bool:
         """Return True if each answer is data, made with half the reference's operations or more."""
         for name in self._solutions.placed.answers[question]:
             if not is_plain_data(self._solutions.value_at(question, name)):

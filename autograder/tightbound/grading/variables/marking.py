@@ -46,23 +46,6 @@ class FunctionAttempt(Attempt):
         return self.function
 
 
-def result_of(
-    attempt: Attempt, verdict: Verdict | None, points: float, solutions: Solutions
-) -> QuestionResult:
-    """Return the result that a verdict gives, or without one the checks alone."""
-    credit = solutions.assignment.course.settings.credit
-    share, how = scoring.share_of(attempt, verdict, credit)
-    return QuestionResult(
-        score=scoring.score(points, share),
-        max_score=points,
-        checks=[scoring.check_result(trial) for trial in attempt.trials],
-        credit=how if points else "",
-        is_estimate=bool(credit and verdict and verdict.is_estimate),
-        fingerprint=scoring.fingerprint(attempt),
-        staff_printed=attempt.printed,
-    )
-
-
 @dataclass
 class Marking:
     """Marks the answers of one question, whose checks have failed in `attempt`."""
@@ -196,7 +179,9 @@ class Marking:
             for trial in self.attempt.trials
             if name in trial.names
         ]
-        own = FunctionAttempt(trials, (), "", self._displays(name), also_wrong, name)
+        own = FunctionAttempt(
+            trials, displays=self._displays(name), also_wrong=also_wrong, function=name
+        )
         is_shown = self.search and loaded.reloads_quickly and not loaded.is_corrected
         small = try_small_cases(self.checker, loaded, own, is_hidden=True) if is_shown else []
         found = diagnose(self.checker, own, loaded if self.search else None, self.trusted, small)
@@ -212,4 +197,5 @@ class Marking:
         return any(find_all(ast.Call, each) for each in shown)
 
     def _result(self, verdict: Verdict | None) -> QuestionResult:
-        return result_of(self.attempt, verdict, self.question.points, self.solutions)
+        credit = self.solutions.assignment.course.settings.credit
+        return scoring.result_of(self.attempt, verdict, self.question.points, credit)
